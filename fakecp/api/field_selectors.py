@@ -1,0 +1,34 @@
+"""Field selectors: `spec.nodeName=worker-0,status.phase!=Failed`."""
+
+import re
+from typing import NamedTuple
+
+_TERM = re.compile(r"(?:\\.|[^,])+", re.DOTALL)
+_OPERATOR = re.compile("!=|==|=")
+_ESCAPE = re.compile(r"\\.?|[,=]", re.DOTALL)
+
+
+class Term(NamedTuple):
+    field: str
+    value: str
+    equal: bool
+
+
+def parse(text: str) -> list[Term]:
+    """Raises ValueError with upstream's message."""
+    terms = []
+    for part in sorted(_TERM.findall(text)):
+        operator = _OPERATOR.search(part)
+        if operator is None:
+            raise ValueError(f"invalid selector: '{text}'; can't understand '{part}'")
+        value = _ESCAPE.sub(_unescape, part[operator.end() :])
+        terms.append(Term(part[: operator.start()], value, equal=operator[0] != "!="))
+    return terms
+
+
+def _unescape(match: re.Match[str]) -> str:
+    if match[0] in ("\\\\", "\\,", "\\="):
+        return match[0][1]
+    if match[0] in ",=":
+        raise ValueError(f"invalid field selector: unescaped character in value: {ord(match[0])}")
+    raise ValueError(f"invalid field selector: invalid escape sequence: {match[0]}")

@@ -1,0 +1,38 @@
+"""A bounded record of decisions and their reasons, kept so that a user can ask why."""
+
+from collections import deque
+from typing import Any, NamedTuple
+
+from fakecp.api.clock import Clock
+from fakecp.api.meta import Object
+
+CAPACITY = 50_000
+
+
+class Decision(NamedTuple):
+    at: float
+    component: str
+    action: str
+    kind: str
+    namespace: str
+    name: str
+    uid: str
+    summary: str
+    details: dict[str, Any]
+
+
+class Journal:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self.decisions: deque[Decision] = deque(maxlen=CAPACITY)
+
+    def record(self, component: str, action: str, subject: Object, summary: str, **details: Any) -> None:
+        """`action` is one word (`scheduled`, `spared`), `summary` one sentence, `details` JSON values."""
+        metadata = subject["metadata"]
+        identity = (metadata.get("namespace", ""), metadata.get("name", ""), metadata.get("uid", ""))
+        self.decisions.append(
+            Decision(self._clock.now(), component, action, subject["kind"], *identity, summary, details)
+        )
+
+    def resync(self) -> None:
+        self.decisions.clear()

@@ -1,0 +1,110 @@
+"""Objects, their keys, and what their metadata says.
+
+An object is a plain JSON dict. Once stored it is shared and must never be changed: `clone` it first.
+"""
+
+from typing import Any, NamedTuple, TypeVar
+
+import orjson
+
+Object = dict[str, Any]
+T = TypeVar("T")
+
+
+class ObjectKey(NamedTuple):
+    """The namespace is empty for a cluster-scoped object."""
+
+    namespace: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.namespace}/{self.name}" if self.namespace else self.name
+
+
+def clone(value: T) -> T:
+    copied: T = orjson.loads(orjson.dumps(value))
+    return copied
+
+
+def dig(value: Any, *path: str) -> Any:
+    """Follow keys through nested objects; what is absent reads as None."""
+    for step in path:
+        if not isinstance(value, dict):
+            return None
+        value = value.get(step)
+    return value
+
+
+def key(obj: Object) -> ObjectKey:
+    metadata = obj["metadata"]
+    return ObjectKey(metadata.get("namespace", ""), metadata.get("name", ""))
+
+
+def name(obj: Object) -> str:
+    value: str = obj["metadata"].get("name", "")
+    return value
+
+
+def namespace(obj: Object) -> str:
+    value: str = obj["metadata"].get("namespace", "")
+    return value
+
+
+def uid(obj: Object) -> str:
+    value: str = obj["metadata"].get("uid", "")
+    return value
+
+
+def labels(obj: Object) -> dict[str, str]:
+    return obj["metadata"].get("labels") or {}
+
+
+def annotations(obj: Object) -> dict[str, str]:
+    return obj["metadata"].get("annotations") or {}
+
+
+def finalizers(obj: Object) -> list[str]:
+    return obj["metadata"].get("finalizers") or []
+
+
+def owners(obj: Object) -> list[Object]:
+    return obj["metadata"].get("ownerReferences") or []
+
+
+def is_deleting(obj: Object) -> bool:
+    return "deletionTimestamp" in obj["metadata"]
+
+
+def controller_of(obj: Object) -> Object | None:
+    for owner in owners(obj):
+        if owner.get("controller"):
+            return owner
+    return None
+
+
+def owner_reference(owner: Object, *, controller: bool = True) -> Object:
+    reference = {"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": name(owner), "uid": uid(owner)}
+    return reference | {"controller": True, "blockOwnerDeletion": True} if controller else reference
+
+
+def with_metadata(obj: Object, **changes: Any) -> Object:
+    """A shallow copy with some metadata replaced; None removes an entry."""
+    metadata = {field: value for field, value in (obj["metadata"] | changes).items() if value is not None}
+    return obj | {"metadata": metadata}
+
+
+def put(target: Object, field: str, value: Any) -> None:
+    """Set a field as Go's omitempty would: an empty value removes it."""
+    if value:
+        target[field] = value
+    else:
+        target.pop(field, None)
+
+
+def carry_over(source: Object, target: Object, *fields: str) -> None:
+    """Make these fields of the target what they are in the source, absence included."""
+    for field in fields:
+        if field in source:
+            target[field] = source[field]
+        else:
+            target.pop(field, None)

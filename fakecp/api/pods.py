@@ -1,0 +1,116 @@
+"""Facts about a pod that admission, the scheduler, the kubelet and the descheduler must agree on."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from fakecp.api import conditions, meta, quantity
+from fakecp.api.meta import Object
+
+Side = Literal["requests", "limits"]
+
+SYSTEM_CRITICAL_PRIORITY = 2_000_000_000
+MIRROR_ANNOTATION = "kubernetes.io/config.mirror"
+SOURCE_ANNOTATION = "kubernetes.io/config.source"
+QOS_RESOURCES = ("cpu", "memory")
+
+
+def containers(pod: Object) -> Iterator[tuple[str, Object]]:
+    """Init containers, then regular ones, each with its field path. Works on a pod template too."""
+    for group in ("initContainers", "containers"):
+        for index, container in enumerate(pod["spec"].get(group) or ()):
+            yield f"spec.{group}[{index}]", container
+
+
+def is_sidecar(init_container: Object) -> bool:
+    return init_container.get("restartPolicy") == "Always"
+
+
+def node_name(pod: Object) -> str:
+    name: str = pod["spec"].get("nodeName", "")
+    return name
+
+
+def phase(pod: Object) -> str:
+    current: str = pod["status"].get("phase", "")
+    return current
+
+
+def priority(pod: Object) -> int:
+    return pod["spec"].get("priority") or 0
+
+
+def is_finished(pod: Object) -> bool:
+    return phase(pod) in ("Succeeded", "Failed")
+
+
+def is_active(pod: Object) -> bool:
+    return not is_finished(pod) and not meta.is_deleting(pod)
+
+
+def is_ready(pod: Object) -> bool:
+    return conditions.is_true(pod, "Ready")
+
+
+def is_static(pod: Object) -> bool:
+    return meta.annotations(pod).get(SOURCE_ANNOTATION, "api") != "api"
+
+
+def is_mirror(pod: Object) -> bool:
+    return MIRROR_ANNOTATION in meta.annotations(pod)
+
+
+def is_critical(pod: Object) -> bool:
+    return is_static(pod) or is_mirror(pod) or priority(pod) >= SYSTEM_CRITICAL_PRIORITY
+
+
+def declared(holder: Object, side: Side) -> dict[str, int]:
+    """What a container, or a pod's spec, states itself. CPU is in millicores."""
+    return quantity.amounts((holder.get("resources") or {}).get(side))
+
+
+def container_total(pod: Object, side: Side) -> dict[str, int]:
+    """The most that the containers need at once: init containers run in turn, beside the sidecars before them."""
+    sidecars: dict[str, int] = {}
+    peak: dict[str, int] = {}
+    for container in pod["spec"].get("initContainers") or ():
+        running = add(sidecars, declared(container, side))
+        peak = _larger(peak, running)
+        if is_sidecar(container):
+            sidecars = running
+    steady = sidecars
+    for container in pod["spec"].get("containers") or ():
+        steady = add(steady, declared(container, side))
+    return _larger(steady, peak) if peak else steady
+
+
+def effective(pod: Object, side: Side = "requests") -> dict[str, int]:
+    """A pod's requests or limits, with pod-level resources and overhead."""
+    total = container_total(pod, side) | declared(pod["spec"], side)
+    overhead = quantity.amounts(pod["spec"].get("overhead"))
+    return add(total, {name: extra for name, extra in overhead.items() if side == "requests" or total.get(name)})
+
+
+def qos_class(pod: Object) -> str:
+    holders = [pod["spec"]] if "resources" in pod["spec"] else [container for _, container in containers(pod)]
+    requests: dict[str, int] = {}
+    limits: dict[str, int] = {}
+    every_limit_set = True
+    for holder in holders:
+        own_limits = _qos_amounts(holder, "limits")
+        requests, limits = add(requests, _qos_amounts(holder, "requests")), add(limits, own_limits)
+        every_limit_set &= len(own_limits) == len(QOS_RESOURCES)
+    if not requests and not limits:
+        return "BestEffort"
+    return "Guaranteed" if every_limit_set and requests == limits else "Burstable"
+
+
+def add(first: dict[str, int], second: dict[str, int]) -> dict[str, int]:
+    return first | {name: first.get(name, 0) + amount for name, amount in second.items()}
+
+
+def _larger(first: dict[str, int], second: dict[str, int]) -> dict[str, int]:
+    return first | {name: max(first.get(name, 0), amount) for name, amount in second.items()}
+
+
+def _qos_amounts(holder: Object, side: Side) -> dict[str, int]:
+    return {name: amount for name, amount in declared(holder, side).items() if name in QOS_RESOURCES and amount > 0}

@@ -1,0 +1,96 @@
+"""The seams between layers. Admission plugins and controllers know the rest of the system only through these."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from typing import Any, Protocol
+
+from fakecp.api.cache import Index
+from fakecp.api.meta import Object, ObjectKey
+from fakecp.api.resources import Resource
+from fakecp.api.users import Access, User
+
+ChangeHandler = Callable[[Object | None, Object | None], None]
+"""Called with an object's old and new state; None stands for absence. It must be quick and must not write."""
+Cancel = Callable[[], None]
+
+
+class PatchType(enum.Enum):
+    JSON = "application/json-patch+json"
+    MERGE = "application/merge-patch+json"
+    APPLY = "application/apply-patch+yaml"
+    STRATEGIC = "application/strategic-merge-patch+json"
+
+
+class Propagation(enum.Enum):
+    FOREGROUND = "Foreground"
+    BACKGROUND = "Background"
+    ORPHAN = "Orphan"
+
+
+class Reader(Protocol):
+    """Cached reads. The objects are shared: clone before changing. A resource that is not served reads as empty."""
+
+    def find(self, resource: Resource, key: ObjectKey) -> Object | None: ...
+
+    def indexed(self, resource: Resource, index: Index, value: str) -> Sequence[Object]: ...
+
+    def list(self, resource: Resource, namespace: str = "") -> Sequence[Object]:
+        """Sorted by namespace, then name."""
+
+    def watch(self, resource: Resource, handler: ChangeHandler) -> Cancel:
+        """Report what exists as added, then every change."""
+
+
+class Client(Reader, Protocol):
+    """Acts as one user. A refusal is a StatusError; cached reads see this client's own writes at once."""
+
+    def acting_as(self, user: User, manager: str, reads_as: User | None = None) -> Client:
+        """`manager` is the name under which writes own fields; `reads_as` is who fills the cache, if not the user."""
+
+    def served(self) -> Sequence[Resource]:
+        """Every resource that can be listed, watched and deleted, once each, in its preferred version."""
+
+    async def get(self, resource: Resource, key: ObjectKey, subresource: str = "") -> Object:
+        """Ask the server and not the cache."""
+
+    async def fetch_list(self, resource: Resource, namespace: str = "", label_selector: str = "") -> Sequence[Object]:
+        """Ask the server and not the cache, as one must for metrics."""
+
+    async def create(self, resource: Resource, obj: Object, subresource: str = "") -> Object:
+        """For a subresource (`binding`, `eviction`, `token`), the object's metadata names the parent."""
+
+    async def update(self, resource: Resource, obj: Object, subresource: str = "") -> Object: ...
+
+    async def patch(
+        self,
+        resource: Resource,
+        key: ObjectKey,
+        patch: Any,
+        *,
+        subresource: str = "",
+        patch_type: PatchType = PatchType.MERGE,
+    ) -> Object: ...
+
+    async def delete(
+        self,
+        resource: Resource,
+        key: ObjectKey,
+        *,
+        uid: str | None = None,
+        grace_seconds: int | None = None,
+        propagation: Propagation | None = None,
+    ) -> None:
+        """An object that is already gone is no error."""
+
+
+class Authorizer(Protocol):
+    def allows(self, access: Access) -> bool: ...
+
+
+class NodeAgent(Protocol):
+    """What the API server asks of a pod's kubelet."""
+
+    def logs(self, pod: Object, container: str, query: Mapping[str, str]) -> AsyncGenerator[bytes, None]:
+        """`query` holds the PodLogOptions. A refusal is raised at once, not by the iterator."""
