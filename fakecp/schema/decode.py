@@ -1,0 +1,200 @@
+"""Pass a JSON value through a built-in type, as the real server passes it through Go structs.
+
+That checks types, drops unknown fields and what omitempty drops, adds what is always sent, and spells quantities
+and times canonically. The result is a fresh copy, which defaulting and admission may change in place.
+"""
+
+import base64
+import binascii
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from fakecp.api import quantity, times
+from fakecp.api.meta import Object
+from fakecp.schema.node import Field, Node
+
+Decoder = Callable[[Any, list[str]], Any]
+"""Takes a value that is not null, and a list to which it adds the names of unknown fields."""
+
+_ZERO_TIME = times.parse_timestamp("0001-01-01T00:00:00Z")
+_ZEROS = {"string": "", "bool": False, "int32": 0, "int64": 0, "float64": 0, "Quantity": "0", "IntOrString": 0}
+_JSON_TYPES = {dict: "object", list: "array", str: "string", bool: "bool"}
+_compiled: dict[Node, Decoder] = {}
+
+
+class DecodeError(ValueError):
+    pass
+
+
+class _WrongType(Exception):
+    """Collects its path on the way out, so that the fast path keeps none."""
+
+    def __init__(self, value: Any, node: Node) -> None:
+        numeric = node.type.startswith(("int", "Int"))
+        self.found = _JSON_TYPES.get(type(value), f"number {value}" if numeric else "number")
+        self.node = node
+        self.struct = ""
+        self.path: list[str] = []
+
+
+def decode(node: Node, value: Any) -> tuple[Object, list[str]]:
+    """The decoded object and the paths of its unknown fields."""
+    unknown: list[str] = []
+    try:
+        decoded = _decoder(node)(value, unknown)
+    except _WrongType as wrong:
+        target = f"struct field {'.'.join([wrong.struct, *wrong.path])}" if wrong.path else "value"
+        message = f"json: cannot unmarshal {wrong.found} into Go {target} of type {_go_type(wrong.node)}"
+        raise DecodeError(message) from None
+    except ValueError as error:
+        raise DecodeError(str(error)) from None
+    return decoded, list(_unknown_paths(node, value, "")) if unknown else unknown
+
+
+def _go_type(node: Node) -> str:
+    if node.items:
+        return ("[]" if node.type == "array" else "map[string]") + _go_type(node.items)
+    return ".".join(node.name.split(".")[-2:]) or {"bytes": "[]uint8", "IntOrString": "int32"}.get(node.type, node.type)
+
+
+def _unknown_paths(node: Node, value: Any, path: str) -> Iterator[str]:
+    if node.type == "array" and value:
+        for index, item in enumerate(value):
+            yield from _unknown_paths(node.element, item, f"{path}[{index}]")
+    elif node.type in ("object", "map") and value:
+        for name, item in value.items():
+            inner = f"{path}.{name}" if path else name
+            if node.type == "object" and name not in node.fields:
+                yield inner
+            else:
+                yield from _unknown_paths(node.child(name), item, inner)
+
+
+def _decoder(node: Node) -> Decoder:
+    if node not in _compiled:
+        _compiled[node] = _COMPILERS.get(node.type, _verbatim)(node)
+    return _compiled[node]
+
+
+def _zero(node: Node) -> Any:
+    return _decoder(node)({}, []) if node.type == "object" else _ZEROS.get(node.type)
+
+
+def _struct(node: Node) -> Decoder:
+    # Fields are compiled when first met, which keeps start-up short and lets a type contain itself.
+    plans: dict[str, tuple[Decoder, bool]] = {}
+    filled = [(name, field) for name, field in node.fields.items() if field.always or field.default]
+
+    def run(value: Any, unknown: list[str]) -> Object:
+        if type(value) is not dict:
+            raise _WrongType(value, node)
+        decoded = {}
+        try:
+            for name, item in value.items():
+                plan = plans.get(name)
+                if plan is None:
+                    if name not in node.fields:
+                        unknown.append(name)
+                        continue
+                    plan = plans[name] = _plan(node.fields[name])
+                if item is not None:
+                    item = plan[0](item, unknown)
+                    if item or (plan[1] and item is not None):
+                        decoded[name] = item
+        except _WrongType as wrong:
+            wrong.struct = wrong.struct or node.name.rpartition(".")[2]
+            wrong.path.insert(0, name)
+            raise
+        for name, field in filled:
+            if name not in decoded:
+                decoded[name] = field.default or (None if field.pointer else _zero(field.node))
+        return decoded
+
+    return run
+
+
+def _plan(field: Field) -> tuple[Decoder, bool]:
+    """How to decode a field, and whether an empty value stays."""
+    return _decoder(field.node), field.pointer or field.node.type == "object"
+
+
+def _array(node: Node) -> Decoder:
+    element = _decoder(node.element)
+
+    def run(value: Any, unknown: list[str]) -> list[Any]:
+        if type(value) is not list:
+            raise _WrongType(value, node)
+        return [_zero(node.element) if item is None else element(item, unknown) for item in value]
+
+    return run
+
+
+def _map(node: Node) -> Decoder:
+    element = _decoder(node.element)
+
+    def run(value: Any, unknown: list[str]) -> Object:
+        if type(value) is not dict:
+            raise _WrongType(value, node)
+        return {key: _zero(node.element) if item is None else element(item, unknown) for key, item in value.items()}
+
+    return run
+
+
+def _scalar(*types: type, convert: Callable[[Any], Any] | None = None) -> Callable[[Node], Decoder]:
+    def compile_for(node: Node) -> Decoder:
+        def run(value: Any, unknown: list[str]) -> Any:
+            if type(value) not in types:
+                raise _WrongType(value, node)
+            return convert(value) if convert else value
+
+        return run
+
+    return compile_for
+
+
+def _integer(node: Node) -> Decoder:
+    limit = 2**63 if node.type == "int64" else 2**31
+    text_too = node.type == "IntOrString"
+
+    def run(value: Any, unknown: list[str]) -> Any:
+        if (type(value) is int and -limit <= value < limit) or (text_too and type(value) is str):
+            return value
+        raise _WrongType(value, node)
+
+    return run
+
+
+def _verbatim(node: Node) -> Decoder:
+    return lambda value, unknown: value
+
+
+def _quantity(node: Node) -> Decoder:
+    return lambda value, unknown: quantity.canonical(str(value).strip())
+
+
+def _base64(text: str) -> str:
+    try:
+        return base64.b64encode(base64.b64decode(text.replace("\n", "").replace("\r", ""), validate=True)).decode()
+    except (binascii.Error, ValueError):
+        raise ValueError("illegal base64 data at input byte 0") from None
+
+
+def _time(spell: Callable[[float], str]) -> Callable[[str], str | None]:
+    return lambda text: None if (seconds := times.parse_timestamp(text)) == _ZERO_TIME else spell(seconds)
+
+
+_COMPILERS: dict[str, Callable[[Node], Decoder]] = {
+    "object": _struct,
+    "array": _array,
+    "map": _map,
+    "string": _scalar(str),
+    "bool": _scalar(bool),
+    "float64": _scalar(int, float),
+    "int32": _integer,
+    "int64": _integer,
+    "IntOrString": _integer,
+    "bytes": _scalar(str, convert=_base64),
+    "Quantity": _quantity,
+    "Time": _scalar(str, convert=_time(times.timestamp)),
+    "MicroTime": _scalar(str, convert=_time(times.micro_timestamp)),
+}

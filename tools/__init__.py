@@ -1,0 +1,1 @@
+"""Development tools: they run from a checkout and are not installed."""
