@@ -1,0 +1,138 @@
+"""The state of the cluster: writes go to the log, reads come from memory.
+
+There is one writer and no method waits, so nothing is locked. A *collection* holds the objects of one resource,
+whatever version they are served in.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import orjson
+
+from fakecp.api import meta
+from fakecp.api.cache import Cache
+from fakecp.api.errors import Expired
+from fakecp.api.meta import Object, ObjectKey
+from fakecp.api.protocols import Cancel
+from fakecp.storage.log import RevisionLog, Row
+
+HISTORY = 10_000
+"""At least this many revisions can be watched and paged from."""
+COMPACT_EVERY = 2_000
+
+
+class Record(NamedTuple):
+    """One revision of an object. `raw` is its JSON, which begins with kind and apiVersion."""
+
+    object: Object
+    raw: bytes
+    revision: int
+
+    @staticmethod
+    def encode(obj: Object, revision: int) -> Record:
+        metadata = obj["metadata"] | {"resourceVersion": str(revision)}
+        stamped = {"kind": obj["kind"], "apiVersion": obj["apiVersion"], **obj, "metadata": metadata}
+        # The copy gives back the spare room that orjson leaves in its buffer.
+        return Record(stamped, bytes(memoryview(orjson.dumps(stamped))), revision)
+
+    @staticmethod
+    def decode(raw: bytes, revision: int) -> Record:
+        return Record(orjson.loads(raw), raw, revision)
+
+
+class Change(NamedTuple):
+    """For a deletion, `record` is the last state under the revision of the deletion."""
+
+    collection: str
+    key: ObjectKey
+    record: Record
+    previous: Record | None
+    deleted: bool
+
+
+class Write(NamedTuple):
+    """Store an object under its own name or, with `deleted`, remove it."""
+
+    collection: str
+    object: Object
+    deleted: bool = False
+
+
+Subscriber = Callable[[Change], None]
+
+
+class Store:
+    def __init__(self, log: RevisionLog) -> None:
+        self.log = log
+        self.revision = log.last_revision()
+        self.compacted = int(log.setting("compacted") or 0)
+        self.epoch = 0
+        """Counts restores, so that a write begun before one can be failed."""
+        self._collections: defaultdict[str, Cache[Record]] = defaultdict(Cache)
+        self._subscribers: defaultdict[str | None, tuple[Subscriber, ...]] = defaultdict(tuple)
+        for row in log.live_rows():
+            self._collections[row.collection].put(ObjectKey(row.namespace, row.name), Record.decode(row.value, row.id))
+
+    def collection(self, name: str) -> Cache[Record]:
+        """For reading only."""
+        return self._collections[name]
+
+    def subscribe(self, collection: str | None, subscriber: Subscriber) -> Cancel:
+        """Hear of each change right after its commit; with None, of those in every collection."""
+        self._subscribers[collection] += (subscriber,)
+
+        def cancel() -> None:
+            self._subscribers[collection] = tuple(s for s in self._subscribers[collection] if s is not subscriber)
+
+        return cancel
+
+    def commit(self, writes: Iterable[Write]) -> Sequence[Change]:
+        """One transaction, one revision for each write."""
+        changes: list[Change] = []
+        pending: dict[tuple[str, ObjectKey], Record | None] = {}
+        for revision, (collection, obj, deleted) in enumerate(writes, start=self.revision + 1):
+            key, record = meta.key(obj), Record.encode(obj, revision)
+            previous = pending.get((collection, key), self._collections[collection].get(key))
+            pending[collection, key] = None if deleted else record
+            changes.append(Change(collection, key, record, previous, deleted))
+        if self.revision - self.compacted >= HISTORY + COMPACT_EVERY:
+            self.compact(self.revision - HISTORY)
+        self.log.append([_row(change) for change in changes])
+        for change in changes:
+            self.revision = change.record.revision
+            self._collections[change.collection].put(change.key, None if change.deleted else change.record)
+            for subscriber in self._subscribers[change.collection] + self._subscribers[None]:
+                subscriber(change)
+        return changes
+
+    def compact(self, up_to: int) -> None:
+        self.log.compact(self.compacted, up_to)
+        self.compacted = up_to
+
+    def changes_after(self, revision: int, collection: str) -> Iterator[Change]:
+        if revision < self.compacted:
+            raise Expired(f"too old resource version: {revision} ({self.compacted})")
+        for row, old in self.log.rows_after(revision, collection) if revision < self.revision else ():
+            previous = Record.decode(old, row.previous) if old and row.previous else None
+            key = ObjectKey(row.namespace, row.name)
+            yield Change(collection, key, Record.decode(row.value, row.id), previous, bool(row.deleted))
+
+    def list_at(self, revision: int, collection: str, namespace: str) -> list[Record]:
+        """The objects as they were at an earlier revision."""
+        current = self._collections[collection].list(namespace)
+        earlier: dict[ObjectKey, Record | None] = {}
+        for change in self.changes_after(revision, collection):
+            if namespace in ("", change.key.namespace):
+                earlier.setdefault(change.key, change.previous)
+        if not earlier:
+            return current
+        records = {meta.key(record.object): record for record in current} | earlier
+        return [record for key in sorted(records) if (record := records[key])]
+
+
+def _row(change: Change) -> Row:
+    previous = change.previous.revision if change.previous else None
+    return Row(change.record.revision, change.collection, *change.key, change.deleted, previous, change.record.raw)
