@@ -1,0 +1,1 @@
+"""The admission chain and its plugins, one to a file, under upstream's names."""

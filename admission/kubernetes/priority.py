@@ -1,0 +1,43 @@
+from fakecp.admission.plugin import Plugin
+from fakecp.api import meta
+from fakecp.api.admission import AdmissionRequest, Operation, Rule
+from fakecp.api.meta import Object, ObjectKey
+from fakecp.api.resources import PRIORITY_CLASSES
+
+NO_CLASS = {"value": 0, "preemptionPolicy": "PreemptLowerPriority"}
+
+
+class Priority(Plugin):
+    """Resolve a pod's priority class into its priority and preemption policy."""
+
+    rule = Rule({"pods"}, {Operation.CREATE, Operation.UPDATE})
+
+    def mutate(self, request: AdmissionRequest) -> None:
+        spec = request.object["spec"]
+        if request.operation is Operation.UPDATE:
+            for name in {"priority", "preemptionPolicy"} & request.old["spec"].keys():
+                spec.setdefault(name, request.old["spec"][name])
+            return
+        chosen = self._class_of(request)
+        computed = "priority admission controller computed {} from the given PriorityClass name"
+        if spec.setdefault("priority", chosen["value"]) != chosen["value"]:
+            given = f"the integer value of priority ({spec['priority']}) must not be provided in pod spec"
+            raise request.forbidden(f"{given}; {computed.format(chosen['value'])}")
+        if spec.setdefault("preemptionPolicy", chosen["preemptionPolicy"]) != chosen["preemptionPolicy"]:
+            given = (
+                f"the string value of PreemptionPolicy ({spec['preemptionPolicy']}) must not be provided in pod spec"
+            )
+            raise request.forbidden(f"{given}; {computed.format(chosen['preemptionPolicy'])}")
+
+    def _class_of(self, request: AdmissionRequest) -> Object:
+        spec, client = request.object["spec"], self.context.client
+        if name := spec.get("priorityClassName"):
+            if named := client.find(PRIORITY_CLASSES, ObjectKey("", name)):
+                return named
+            raise request.forbidden(f"no PriorityClass with name {name} was found")
+        defaults = [found for found in client.list(PRIORITY_CLASSES) if found.get("globalDefault")]
+        if not defaults:
+            return NO_CLASS
+        lowest = min(defaults, key=lambda found: found["value"])
+        spec["priorityClassName"] = meta.name(lowest)
+        return lowest

@@ -1,0 +1,52 @@
+"""What a plugin is, and what it has to work with."""
+
+from collections.abc import Awaitable
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from fakecp.api.admission import AdmissionRequest, Rule
+from fakecp.api.clock import Clock
+from fakecp.api.entropy import Entropy
+from fakecp.api.journal import Journal
+from fakecp.api.protocols import Authorizer, Client
+
+OpenShiftRules = Literal["2021", "current"]
+
+
+@dataclass(frozen=True)
+class PluginContext:
+    client: Client
+    """Acts as the API server itself."""
+    authorizer: Authorizer
+    clock: Clock
+    entropy: Entropy
+    journal: Journal
+    openshift_rules: OpenShiftRules = "2021"
+
+
+class Plugin:
+    """Override either phase or both, with a plain or an async method. Refuse by raising a StatusError."""
+
+    rule: ClassVar[Rule]
+
+    def __init__(self, context: PluginContext) -> None:
+        self.context = context
+
+    def mutate(self, request: AdmissionRequest) -> Awaitable[None] | None:
+        """Runs before validation. Leave the object as decoding would: no empty lists or maps, no zero values."""
+        return None
+
+    def validate(self, request: AdmissionRequest) -> Awaitable[None] | None:
+        """Runs on the final object, and may not change it."""
+        return None
+
+    def resync(self) -> None:
+        """Drop private state after the store was restored."""
+
+
+@dataclass(frozen=True)
+class Registration:
+    name: str
+    location: str
+    """`module:Class`, below `fakecp.admission`."""
+    on_by_default: bool = True

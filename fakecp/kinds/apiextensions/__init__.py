@@ -1,0 +1,1 @@
+"""CustomResourceDefinitions, and the rules for the objects that they define."""

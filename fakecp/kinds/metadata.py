@@ -1,0 +1,100 @@
+"""Validation of metadata, labels and label selectors."""
+
+from collections.abc import Mapping
+
+from fakecp.api import field, meta, names
+from fakecp.api.field import Errors
+from fakecp.api.meta import Object
+
+MAX_ANNOTATION_BYTES = 256 * 1024
+
+
+def validate(obj: Object, name_rule: names.Rule) -> Errors:
+    metadata = obj["metadata"]
+    if prefix := metadata.get("generateName"):
+        # A prefix may end in a dash, since letters will follow.
+        checked = prefix[:-2] + "a" if len(prefix) > 1 and prefix.endswith("-") else prefix
+        yield from field.each_invalid("metadata.generateName", prefix, name_rule(checked))
+    if name := metadata.get("name"):
+        yield from field.each_invalid("metadata.name", name, name_rule(name))
+    else:
+        yield field.required("metadata.name", "name or generateName is required")
+    if namespace := metadata.get("namespace"):
+        yield from field.each_invalid("metadata.namespace", namespace, names.dns_label(namespace))
+    yield from field.non_negative("metadata.generation", metadata.get("generation"))
+    yield from _validate_mutable(obj)
+    yield from validate_finalizers("metadata.finalizers", meta.finalizers(obj))
+
+
+def validate_update(new: Object, old: Object) -> Errors:
+    if meta.is_deleting(old) and (added := sorted(set(meta.finalizers(new)) - set(meta.finalizers(old)))):
+        found = f"found new finalizers []string{{{', '.join(map(field.quote, added))}}}"
+        yield field.forbidden(
+            "metadata.finalizers", f"no new finalizers can be added if the object is being deleted, {found}"
+        )
+    for name in ("name", "namespace", "uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"):
+        yield from field.immutable(f"metadata.{name}", new["metadata"].get(name), old["metadata"].get(name))
+    yield from _validate_mutable(new)
+
+
+def _validate_mutable(obj: Object) -> Errors:
+    yield from validate_labels("metadata.labels", meta.labels(obj))
+    yield from validate_annotations("metadata.annotations", meta.annotations(obj))
+    yield from _validate_owners("metadata.ownerReferences", meta.owners(obj))
+
+
+def validate_labels(path: str, labels: Mapping[str, str] | None) -> Errors:
+    for key, value in (labels or {}).items():
+        yield from field.each_invalid(path, key, names.qualified_name(key))
+        yield from field.each_invalid(path, value, names.label_value(value))
+
+
+def validate_annotations(path: str, annotations: Mapping[str, str] | None) -> Errors:
+    size = 0
+    for key, value in (annotations or {}).items():
+        yield from field.each_invalid(path, key, names.qualified_name(key.lower()))
+        size += len(key.encode()) + len(value.encode())
+    if size > MAX_ANNOTATION_BYTES:
+        yield field.too_long(path, MAX_ANNOTATION_BYTES)
+
+
+def validate_finalizers(path: str, finalizers: list[str]) -> Errors:
+    for finalizer in finalizers:
+        yield from field.each_invalid(path, finalizer, names.qualified_name(finalizer))
+    if "orphan" in finalizers and "foregroundDeletion" in finalizers:
+        yield field.invalid(path, finalizers, "finalizer orphan and foregroundDeletion cannot be both set")
+
+
+def _validate_owners(path: str, owners: list[Object]) -> Errors:
+    controller = ""
+    for owner in owners:
+        if not owner["apiVersion"].rpartition("/")[2] or owner["apiVersion"].count("/") > 1:
+            yield field.invalid(f"{path}.apiVersion", owner["apiVersion"], "version must not be empty")
+        for name in ("kind", "name", "uid"):
+            if not owner[name]:
+                yield field.invalid(f"{path}.{name}", "", "must not be empty")
+        if (owner["apiVersion"], owner["kind"]) == ("v1", "Event"):
+            yield field.invalid(path, owner, "/v1, Kind=Event is disallowed from being an owner")
+        if owner.get("controller"):
+            current = f"{owner['kind']}/{owner['name']}"
+            if controller:
+                found = f'Found "true" in references for {controller} and {current}'
+                yield field.invalid(path, owners, f"Only one reference can have Controller set to true. {found}")
+            controller = controller or current
+
+
+def validate_selector(path: str, selector: Object | None) -> Errors:
+    if selector is None:
+        return
+    yield from validate_labels(f"{path}.matchLabels", selector.get("matchLabels"))
+    for index, expression in enumerate(selector.get("matchExpressions", ())):
+        at, operator, values = f"{path}.matchExpressions[{index}]", expression["operator"], expression.get("values", ())
+        if operator in ("In", "NotIn") and not values:
+            yield field.required(f"{at}.values", "must be specified when `operator` is 'In' or 'NotIn'")
+        elif operator in ("Exists", "DoesNotExist") and values:
+            yield field.forbidden(f"{at}.values", "may not be specified when `operator` is 'Exists' or 'DoesNotExist'")
+        elif operator not in ("In", "NotIn", "Exists", "DoesNotExist"):
+            yield field.invalid(f"{at}.operator", operator, "not a valid selector operator")
+        yield from field.each_invalid(f"{at}.key", expression["key"], names.qualified_name(expression["key"]))
+        for position, value in enumerate(values):
+            yield from field.each_invalid(f"{at}.values[{position}]", value, names.label_value(value))

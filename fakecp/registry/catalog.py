@@ -1,0 +1,88 @@
+"""Everything that is served right now: the built-in resources and those of CRDs."""
+
+import functools
+import re
+from collections.abc import Callable, Iterable
+
+from fakecp import kinds
+from fakecp.api.meta import Object
+from fakecp.api.resources import Resource
+from fakecp.registry.served import Served
+from fakecp.schema import builtin
+from fakecp.schema.shape import BuiltinShape
+
+
+class Catalog:
+    def __init__(self) -> None:
+        self._served: dict[tuple[str, str], dict[str, Served]] = {}
+        self.listeners: list[Callable[[], None]] = []
+        """Called after each change."""
+        for group_version, entries in builtin.table("resources").items():
+            self.add_builtin(group_version, entries)
+
+    def add_builtin(self, group_version: str, entries: list[Object]) -> None:
+        """Serve resources that are described as in the table `resources`."""
+        group, _, version = group_version.rpartition("/")
+        self.replace((), [_builtin(group, version, entry, entries) for entry in entries if "/" not in entry["name"]])
+
+    def replace(self, removed: Iterable[Served], added: Iterable[Served]) -> None:
+        for served in removed:
+            group_version = (served.resource.group, served.resource.version)
+            del self._served[group_version][served.resource.plural]
+            if not self._served[group_version]:
+                del self._served[group_version]
+        for served in added:
+            resource = served.resource
+            self._served.setdefault((resource.group, resource.version), {})[resource.plural] = served
+        for listener in self.listeners:
+            listener()
+
+    def find(self, group: str, version: str, plural: str) -> Served | None:
+        return self._served.get((group, version), {}).get(plural)
+
+    def lookup(self, resource: Resource) -> Served | None:
+        return self.find(resource.group, resource.version, resource.plural)
+
+    def find_kind(self, api_version: str, kind: str) -> Served | None:
+        group, _, version = api_version.rpartition("/")
+        return next((served for served in self.in_version(group, version) if served.resource.kind == kind), None)
+
+    def in_version(self, group: str, version: str) -> list[Served]:
+        return list(self._served.get((group, version), {}).values())
+
+    def groups(self) -> dict[str, list[str]]:
+        """Each group's versions, the preferred one first."""
+        versions: dict[str, list[str]] = {}
+        for group, version in self._served:
+            versions.setdefault(group, []).append(version)
+        return {group: sorted(found, key=_version_rank) for group, found in versions.items()}
+
+    def stored(self) -> list[Served]:
+        """One for each collection, in its preferred version."""
+        by_collection: dict[str, Served] = {}
+        for group, versions in self.groups().items():
+            for served in (served for version in versions for served in self.in_version(group, version)):
+                if {"list", "watch", "delete"} <= set(served.verbs()):
+                    by_collection.setdefault(served.collection, served)
+        return list(by_collection.values())
+
+
+def _version_rank(version: str) -> tuple[int, int, int, str]:
+    """Stable before beta before alpha, newer first; other names last."""
+    match = re.fullmatch(r"v(\d+)(?:(alpha|beta)(\d+))?", version)
+    if match is None:
+        return (3, 0, 0, version)
+    return ((None, "beta", "alpha").index(match[2]), -int(match[1]), -int(match[3] or 0), version)
+
+
+def _builtin(group: str, version: str, entry: Object, siblings: list[Object]) -> Served:
+    resource = Resource(group, version, entry["name"], entry["kind"], entry["namespaced"])
+    prefix = f"{resource.plural}/"
+    return Served(
+        resource,
+        entry,
+        subresources={s["name"].removeprefix(prefix): s for s in siblings if s["name"].startswith(prefix)},
+        collection=resource.name,
+        load_shape=functools.partial(BuiltinShape, entry["type"]),
+        load_strategy=functools.partial(kinds.strategy_for, resource),
+    )

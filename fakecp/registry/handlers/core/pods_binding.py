@@ -1,0 +1,52 @@
+import contextlib
+import dataclasses
+
+from fakecp.api import conditions, errors, field, meta, pods
+from fakecp.api.admission import Operation
+from fakecp.api.errors import BadRequest, Conflict, StatusError
+from fakecp.api.meta import Object
+from fakecp.registry import bodies, options, writing
+from fakecp.registry.request import Reply, Request, Single
+
+
+class Binding(writing.Writing):
+    async def create(self, request: Request) -> Reply:
+        options.check_write(request)
+        admission = request.for_admission(Operation.CREATE, bodies.subresource_body(request), {})
+        await self.backend.admission.mutate(admission)
+        binding = admission.object
+        if meta.name(binding) != request.name:
+            raise BadRequest("name in URL does not match name in Binding object")
+        if binding["target"].get("kind", "Node") != "Node":
+            raise StatusError(str(field.not_supported("target.kind", binding["target"]["kind"], ["Node", "<empty>"])))
+        if "name" not in binding["target"]:
+            raise StatusError(str(field.required("target.name")))
+        await self.backend.admission.validate(admission)
+        while True:
+            current = await self.require(request)
+            with contextlib.suppress(writing.Overtaken):
+                await self.commit(request, self._bound(request, current.object, binding), current)
+                return Single(errors.status(status="Success", code=201), 201)
+
+    def _bound(self, request: Request, pod: Object, binding: Object) -> Object:
+        if meta.uid(binding) not in ("", meta.uid(pod)):
+            raise writing.uid_mismatch(request, meta.uid(binding), meta.uid(pod))
+        if obstacle := _obstacle(pod):
+            subject = dataclasses.replace(request.resource, plural="pods/binding")
+            raise Conflict.of(subject, request.name, f"pod {request.name} {obstacle}")
+        scheduled = {"type": "PodScheduled", "status": "True", "lastProbeTime": None}
+        status = {name: value for name, value in pod["status"].items() if name != "nominatedNodeName"}
+        status["conditions"] = conditions.updated(conditions.of(pod), scheduled, self.backend.clock.timestamp())
+        annotated = meta.with_metadata(pod, annotations=meta.annotations(pod) | meta.annotations(binding) or None)
+        return annotated | {"spec": pod["spec"] | {"nodeName": binding["target"]["name"]}, "status": status}
+
+
+def _obstacle(pod: Object) -> str | None:
+    if meta.is_deleting(pod):
+        return "is being deleted, cannot be assigned to a host"
+    if pods.node_name(pod):
+        return f"is already assigned to node {field.quote(pods.node_name(pod))}"
+    return "has non-empty .spec.schedulingGates" if pod["spec"].get("schedulingGates") else None
+
+
+HANDLER = Binding

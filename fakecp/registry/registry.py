@@ -1,0 +1,35 @@
+"""The one way in for every request on a resource."""
+
+from fakecp.api.errors import MethodNotAllowed, NotFound
+from fakecp.api.users import Access
+from fakecp.registry import handlers
+from fakecp.registry.handler import Backend, Handler
+from fakecp.registry.request import Reply, Request
+
+
+class Registry:
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+        self._handlers: dict[type[Handler], Handler] = {}
+
+    def authorize(self, access: Access) -> None:
+        """Comes first, so that a stranger learns nothing of what exists."""
+        self.backend.authorizer.require(access)
+
+    async def execute(self, request: Request) -> Reply:
+        """Carry out an authorized request."""
+        served = request.served
+        if request.subresource and request.subresource not in served.subresources:
+            raise NotFound.route()
+        if request.verb not in served.verbs(request.subresource):
+            raise MethodNotAllowed.route()
+        request.epoch = self.backend.store.epoch
+        kind = handlers.choose(served, request.subresource)
+        if kind not in self._handlers:
+            self._handlers[kind] = kind(self.backend)
+        reply: Reply = await getattr(self._handlers[kind], request.verb)(request)
+        return reply
+
+    def resync(self) -> None:
+        for handler in self._handlers.values():
+            handler.resync()

@@ -1,0 +1,87 @@
+"""What goes into the registry and what comes out, free of HTTP."""
+
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from fakecp.api.admission import AdmissionRequest, Operation
+from fakecp.api.meta import Object, ObjectKey
+from fakecp.api.protocols import PatchType
+from fakecp.api.resources import Resource
+from fakecp.api.users import Access, User
+from fakecp.registry.served import Served
+from fakecp.storage.store import Record
+
+
+@dataclass(slots=True)
+class Request:
+    user: User
+    verb: str
+    served: Served
+    namespace: str = ""
+    name: str = ""
+    subresource: str = ""
+    query: Mapping[str, str] = field(default_factory=dict)
+    body: Any = None
+    """Parsed but not yet checked. The registry never changes it."""
+    patch_type: PatchType | None = None
+    user_agent: str = ""
+    rest: str = ""
+    """The path below a `proxy` subresource."""
+    epoch: int = 0
+    """The store's, when the request began."""
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def resource(self) -> Resource:
+        return self.served.resource
+
+    @property
+    def key(self) -> ObjectKey:
+        return ObjectKey(self.namespace, self.name)
+
+    @property
+    def dry_run(self) -> bool:
+        return "dryRun" in self.query
+
+    def access(self, verb: str) -> Access:
+        resource = self.resource
+        return Access(self.user, verb, resource.group, resource.plural, self.namespace, self.name, self.subresource)
+
+    def for_admission(self, operation: Operation, new: Object, old: Object) -> AdmissionRequest:
+        name = self.name or new.get("metadata", {}).get("name", "")
+        where = (self.resource, self.subresource, self.namespace, name)
+        return AdmissionRequest(operation, *where, self.user, new, old, self.dry_run, warnings=self.warnings)
+
+
+@dataclass(slots=True)
+class Single:
+    object: Object
+    code: int = 200
+    raw: bytes | None = None
+    """Its JSON, where that is at hand."""
+
+
+@dataclass(slots=True)
+class Listing:
+    records: Sequence[Record]
+    metadata: Object
+
+
+WatchEvent = tuple[str, Record]
+
+
+@dataclass(slots=True)
+class Events:
+    """A watch. Events come in batches, so that a burst goes out in one write."""
+
+    batches: AsyncGenerator[list[WatchEvent], None]
+
+
+@dataclass(slots=True)
+class Stream:
+    content_type: str
+    chunks: AsyncGenerator[bytes, None]
+
+
+Reply = Single | Listing | Events | Stream

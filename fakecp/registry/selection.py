@@ -1,0 +1,46 @@
+"""Which objects a list, a watch or a deletecollection is about."""
+
+from collections.abc import Callable, Sequence
+
+from fakecp.api import field_selectors, labels, meta
+from fakecp.api.errors import BadRequest
+from fakecp.api.field import quote
+from fakecp.api.meta import Object
+from fakecp.registry.request import Request
+from fakecp.storage.store import Record
+
+_METADATA_FIELDS: dict[str, Callable[[Object], str]] = {
+    "metadata.name": meta.name,
+    "metadata.namespace": meta.namespace,
+}
+
+
+class Selection:
+    def __init__(self, request: Request) -> None:
+        try:
+            self._labels = labels.parse(request.query.get("labelSelector", ""))
+            terms = field_selectors.parse(request.query.get("fieldSelector", ""))
+        except ValueError as error:
+            raise BadRequest(str(error)) from None
+        if request.name:
+            terms.append(field_selectors.Term("metadata.name", request.name, equal=True))
+        self._fields = [(_reader(request, term.field), term.value, term.equal) for term in terms]
+        self.is_everything = not terms and not self._labels.requirements
+
+    def matches(self, obj: Object) -> bool:
+        return self.is_everything or (
+            all((read(obj) == value) == equal for read, value, equal in self._fields)
+            and self._labels.matches(meta.labels(obj))
+        )
+
+    def among(self, records: Sequence[Record]) -> Sequence[Record]:
+        return records if self.is_everything else [record for record in records if self.matches(record.object)]
+
+
+def _reader(request: Request, name: str) -> Callable[[Object], str]:
+    own = request.served.strategy.selectable_fields
+    if reader := _METADATA_FIELDS.get(name) or own.get(name):
+        return reader
+    if own or request.served.definition:
+        raise BadRequest(f"field label not supported: {name}")
+    raise BadRequest(f'{quote(name)} is not a known field selector: only "metadata.name", "metadata.namespace"')

@@ -1,0 +1,104 @@
+"""One open watch."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterable
+
+from fakecp.api.errors import StatusError
+from fakecp.registry import options
+from fakecp.registry.request import Request, WatchEvent
+from fakecp.registry.selection import Selection
+from fakecp.storage.store import Change, Record, Store
+
+DEFAULT_TIMEOUT_SECONDS = 1800
+BOOKMARK_SECONDS = 60
+MAX_BACKLOG = 50_000
+"""A client that falls this far behind is dropped; it resumes from its last version, or lists again."""
+
+
+class Watcher:
+    def __init__(self, store: Store, request: Request, selection: Selection, since: int) -> None:
+        self._store, self._request, self._selection = store, request, selection
+        asked = options.flag(request.query, "sendInitialEvents")
+        self._marks_initial_end = bool(asked)
+        self._initial = not since if asked is None else asked
+        # The client knows the watch as open once it has the headers, which is before the first read of the batches.
+        self._since = since or store.revision
+        self._timeout = options.integer(request.query, "timeoutSeconds") or DEFAULT_TIMEOUT_SECONDS
+        self._bookmarks = options.flag(request.query, "allowWatchBookmarks")
+        self._backlog: list[Change] = []
+        self._wake = asyncio.Event()
+        self._closed = self._bookmark_due = False
+
+    def close(self) -> None:
+        self._closed = True
+        self._wake.set()
+
+    async def batches(self) -> AsyncGenerator[list[WatchEvent], None]:
+        loop = asyncio.get_running_loop()
+        unsubscribe = self._store.subscribe(self._request.served.collection, self._receive)
+        deadline = loop.call_later(self._timeout, self.close)
+        self._ticker = loop.call_later(BOOKMARK_SECONDS, self._tick)
+        try:
+            yield await self._opening_events()
+            while not self._closed:
+                await self._wake.wait()
+                self._wake.clear()
+                changes, self._backlog, revision = self._backlog, [], self._store.revision
+                events = await self._events(changes)
+                if self._bookmark_due and not self._closed:
+                    self._bookmark_due = False
+                    events.append(self._bookmark(revision))
+                yield events
+        except StatusError as error:
+            yield [("ERROR", Record(error.to_status(), b"", 0))]
+        finally:
+            unsubscribe()
+            deadline.cancel()
+            self._ticker.cancel()
+
+    def _receive(self, change: Change) -> None:
+        if self._closed or change.record.revision <= self._since:
+            return
+        if len(self._backlog) >= MAX_BACKLOG:
+            self._backlog.clear()
+            self.close()
+        elif self._request.namespace in ("", change.key.namespace):
+            self._backlog.append(change)
+            self._wake.set()
+
+    def _tick(self) -> None:
+        if self._bookmarks:
+            self._bookmark_due = True
+            self._wake.set()
+            self._ticker = asyncio.get_running_loop().call_later(BOOKMARK_SECONDS, self._tick)
+
+    async def _opening_events(self) -> list[WatchEvent]:
+        served, namespace, revision = self._request.served, self._request.namespace, self._store.revision
+        if not self._initial:
+            missed = self._store.changes_after(self._since, served.collection)
+            return await self._events([change for change in missed if namespace in ("", change.key.namespace)])
+        records = await served.conversion.to_served(self._store.collection(served.collection).list(namespace))
+        events = [("ADDED", record) for record in self._selection.among(records)]
+        if self._marks_initial_end and self._bookmarks:
+            events.append(self._bookmark(revision, annotations={"k8s.io/initial-events-end": "true"}))
+        return events
+
+    async def _events(self, changes: Iterable[Change]) -> list[WatchEvent]:
+        """An object that enters the selection is ADDED, and one that leaves it DELETED."""
+        events = []
+        for change in changes:
+            states = [change.record, change.previous] if change.previous else [change.record]
+            record, *earlier = await self._request.served.conversion.to_served(states)
+            was_in = bool(earlier) and self._selection.matches(earlier[0].object)
+            if not change.deleted and self._selection.matches(record.object):
+                events.append(("MODIFIED" if was_in else "ADDED", record))
+            elif was_in:
+                events.append(
+                    ("DELETED", record if change.deleted else Record.encode(earlier[0].object, record.revision))
+                )
+        return events
+
+    def _bookmark(self, revision: int, **metadata: object) -> WatchEvent:
+        resource = self._request.resource
+        marker = {"kind": resource.kind, "apiVersion": resource.api_version, "metadata": metadata}
+        return "BOOKMARK", Record.encode(marker, revision)

@@ -1,0 +1,173 @@
+"""Create, update and patch for stored resources, in upstream's order of steps."""
+
+import contextlib
+import dataclasses
+from collections.abc import Callable, Iterable
+
+from fakecp.api import field, meta, names
+from fakecp.api.admission import Operation
+from fakecp.api.errors import AlreadyExists, Conflict, Invalid, StatusError
+from fakecp.api.field import FieldError
+from fakecp.api.meta import Object
+from fakecp.kinds import metadata as metadata_rules
+from fakecp.registry import bodies, options, patching
+from fakecp.registry.reading import Reading
+from fakecp.registry.request import Reply, Request, Single
+from fakecp.storage.store import Record, Write
+
+MODIFIED = "the object has been modified; please apply your changes to the latest version and try again"
+NAME_ATTEMPTS = 8
+_SYSTEM_FIELDS = ("uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink")
+
+
+class Overtaken(Exception):
+    """Another write came between reading an object and committing it. The verb starts over."""
+
+
+class Writing(Reading):
+    async def create(self, request: Request) -> Reply:
+        options.check_write(request)
+        return await self.insert(request, bodies.resource_body(request))
+
+    async def update(self, request: Request) -> Reply:
+        options.check_write(request)
+        new = bodies.resource_body(request)
+        bodies.check_name(request, new)
+        if request.served.strategy.create_on_update and not request.subresource and not await self.find(request):
+            self.backend.authorizer.require(request.access("create"))
+            return await self.insert(request, meta.with_metadata(new, resourceVersion=None))
+
+        def replacement(old: Object) -> Object:
+            if meta.uid(new) not in ("", meta.uid(old)):
+                raise uid_mismatch(request, meta.uid(new), meta.uid(old))
+            return meta.clone(new)
+
+        return await self.modify(request, replacement)
+
+    async def patch(self, request: Request) -> Reply:
+        options.check_write(request)
+        return await self.modify(request, lambda old: patching.patched(request, old))
+
+    async def insert(self, request: Request, obj: Object) -> Single:
+        """Take a decoded object through admission and validation into the store."""
+        for name in _SYSTEM_FIELDS:
+            obj["metadata"].pop(name, None)
+        admission = request.for_admission(Operation.CREATE, obj, {})
+        await self.backend.admission.mutate(admission)
+        obj = admission.object
+        obj["metadata"] |= {"uid": self.backend.entropy.uid(), "creationTimestamp": self.backend.clock.timestamp()}
+        if "name" not in obj["metadata"] and "generateName" in obj["metadata"]:
+            admission.name = obj["metadata"]["name"] = self._free_name(request, obj["metadata"]["generateName"])
+        request = dataclasses.replace(request, name=meta.name(obj))
+        self.prepare_create(request, obj)
+        strategy = request.served.strategy
+        refuse_invalid(request, list(strategy.validate(obj)) or metadata_rules.validate(obj, names.path_segment))
+        request.warnings += strategy.create_warnings(obj)
+        await self.backend.admission.validate(admission)
+        if "resourceVersion" in obj["metadata"]:
+            raise StatusError("resourceVersion should not be set on objects to be created")
+        try:
+            return await self.commit(request, obj, None, code=201)
+        except Overtaken:
+            existing = await self.find(request)
+            prefix = "object is being deleted: " if existing and meta.is_deleting(existing.object) else ""
+            raise AlreadyExists.of(request.resource, request.name, prefix) from None
+
+    async def modify(self, request: Request, produce: Callable[[Object], Object]) -> Single:
+        """Replace an object by what `produce` makes of it: a fresh decoded object, on each attempt."""
+        while True:
+            current = await self.require(request)
+            admission = request.for_admission(Operation.UPDATE, produce(current.object), current.object)
+            await self.backend.admission.mutate(admission)
+            new, old = admission.object, current.object
+            _check_version(request, new, old)
+            self.prepare_update(request, new, old)
+            strategy = request.served.strategy
+            rules = strategy.subresources[request.subresource] if request.subresource else strategy
+            common = [*metadata_rules.validate(new, names.path_segment), *metadata_rules.validate_update(new, old)]
+            refuse_invalid(request, [*common, *rules.validate_update(new, old)])
+            request.warnings += rules.update_warnings(new, old)
+            await self.backend.admission.validate(admission)
+            with contextlib.suppress(Overtaken):
+                if self.is_finalized(new, old):
+                    await self.commit(request, old, current, deleted=True)
+                    return Single(new)
+                return await self.commit(request, new, current)
+
+    def prepare_create(self, request: Request, obj: Object) -> None:
+        served = request.served
+        if "status" in served.subresources and not served.strategy.keeps_status_on_create:
+            meta.carry_over(served.blank, obj, "status")
+        if served.strategy.generation_follows:
+            obj["metadata"]["generation"] = 1
+        served.strategy.prepare_create(obj)
+
+    def prepare_update(self, request: Request, new: Object, old: Object) -> None:
+        strategy, metadata = request.served.strategy, new["metadata"]
+        meta.carry_over(old["metadata"], metadata, "generation", "creationTimestamp")
+        metadata.setdefault("uid", meta.uid(old))
+        if meta.is_deleting(old):
+            metadata["deletionTimestamp"] = old["metadata"]["deletionTimestamp"]
+        if "deletionGracePeriodSeconds" in old["metadata"]:
+            metadata.setdefault("deletionGracePeriodSeconds", old["metadata"]["deletionGracePeriodSeconds"])
+        if request.subresource:
+            strategy.subresources[request.subresource].prepare_update(new, old)
+        else:
+            if "status" in request.served.subresources:
+                meta.carry_over(old, new, "status")
+            strategy.prepare_update(new, old)
+        if any(new.get(part) != old.get(part) for part in strategy.generation_follows):
+            new["metadata"]["generation"] = old["metadata"].get("generation", 0) + 1
+
+    def is_finalized(self, new: Object, old: Object) -> bool:
+        """Whether this update takes away the last thing that held up a deletion."""
+        waiting = old["metadata"].get("deletionGracePeriodSeconds")
+        return meta.is_deleting(old) and not meta.finalizers(new) and not waiting
+
+    async def commit(
+        self, request: Request, obj: Object, current: Record | None, *, deleted: bool = False, code: int = 200
+    ) -> Single:
+        """Store an object in the place of `current`, or raise Overtaken. A write that changes nothing is none."""
+        store, served = self.backend.store, request.served
+        stored_form = await served.conversion.to_stored(obj)
+        if request.epoch != store.epoch:
+            raise Conflict.of(request.resource, request.name, "the cluster was reset while this request was under way")
+        latest = store.collection(served.collection).get(request.key)
+        if (latest and latest.revision) != (current and current.revision):
+            raise Overtaken
+        if request.dry_run or (latest and not deleted and stored_form == latest.object):
+            return Single(obj, code)
+        (change,) = store.commit([Write(served.collection, stored_form, deleted)])
+        (record,) = await served.conversion.to_served([change.record])
+        return Single(record.object, code, record.raw)
+
+    def _free_name(self, request: Request, prefix: str) -> str:
+        taken = self.backend.store.collection(request.served.collection)
+        for _ in range(NAME_ATTEMPTS):
+            name = self.backend.entropy.name(prefix)
+            if taken.get(meta.ObjectKey(request.namespace, name)) is None:
+                break
+        return name
+
+
+def refuse_invalid(request: Request, problems: Iterable[FieldError]) -> None:
+    if found := list(problems):
+        raise Invalid.of(request.resource.group, request.resource.kind, request.name, found)
+
+
+def uid_mismatch(request: Request, wanted: str, found: str) -> Conflict:
+    where = f"Code: 4, Key: /registry/{request.resource.plural}/{request.key}, ResourceVersion: 0"
+    problem = f"Precondition failed: UID in precondition: {wanted}, UID in object meta: {found}"
+    return Conflict.of(
+        request.resource, request.name, f"StorageError: invalid object, {where}, AdditionalErrorMsg: {problem}"
+    )
+
+
+def _check_version(request: Request, new: Object, old: Object) -> None:
+    given, current = new["metadata"].get("resourceVersion", "0"), old["metadata"]["resourceVersion"]
+    if given == "0" and not request.served.strategy.unconditional_update:
+        problem = field.invalid("metadata.resourceVersion", 0, "must be specified for an update")
+        raise Invalid.of(request.resource.group, request.resource.plural, request.name, [problem])
+    if given not in ("0", current):
+        raise Conflict.of(request.resource, request.name, MODIFIED)
+    new["metadata"]["resourceVersion"] = current

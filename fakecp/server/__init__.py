@@ -1,0 +1,1 @@
+"""HTTP: routes, negotiation, protobuf, discovery and OpenAPI, on Starlette and uvicorn."""

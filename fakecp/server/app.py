@@ -1,0 +1,64 @@
+"""The Starlette application."""
+
+import logging
+from collections.abc import Sequence
+
+from starlette.applications import Starlette
+from starlette.datastructures import Headers
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect
+from starlette.routing import BaseRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from fakecp.api.errors import InternalError, MethodNotAllowed, NotFound, StatusError
+from fakecp.api.users import Access, User
+from fakecp.auth.authentication import Authenticator
+from fakecp.registry.registry import Registry
+from fakecp.server import control, discovery, health, openapi, paths, responses
+from fakecp.server.resources import ResourceEndpoint
+
+logger = logging.getLogger(__name__)
+
+
+class Gate:
+    """Authenticates and authorizes every request. Those on resources go no further through the router."""
+
+    def __init__(self, app: ASGIApp, authenticator: Authenticator, registry: Registry) -> None:
+        self._app, self._authenticator, self._registry = app, authenticator, registry
+        self._resources = ResourceEndpoint(registry)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            headers = Headers(scope=scope)
+            scope["user"] = user = self._authenticator.user_of(headers.get("authorization", ""))
+            scope["path"] = scope["path"].rstrip("/") or "/"
+            if target := paths.parse(scope["path"]):
+                await self._resources.serve(user, target, scope, receive, send)
+            else:
+                self._registry.authorize(_access(user, scope))
+                await self._app(scope, receive, send)
+        except ClientDisconnect:
+            pass
+        except StatusError as error:
+            await responses.refusal(error)(scope, receive, send)
+        except Exception as error:
+            logger.exception("%s %s failed", scope.get("method"), scope["path"])
+            await responses.refusal(InternalError.of(f"fakecp failed: {error!r}"))(scope, receive, send)
+
+
+def _access(user: User, scope: Scope) -> Access:
+    if scope["path"].startswith(control.PREFIX):
+        return Access(user, "*", "*", "*")
+    return Access(user, scope.get("method", "GET").lower(), path=scope["path"])
+
+
+def build(authenticator: Authenticator, registry: Registry, extra_routes: Sequence[BaseRoute]) -> Starlette:
+    catalog = registry.backend.catalog
+    return Starlette(
+        routes=[*discovery.routes(catalog), *openapi.routes(catalog), *health.routes(), *extra_routes],
+        middleware=[Middleware(Gate, authenticator, registry)],
+        exception_handlers={
+            404: lambda *_: responses.refusal(NotFound.route()),
+            405: lambda *_: responses.refusal(MethodNotAllowed.route()),
+        },
+    )

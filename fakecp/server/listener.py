@@ -1,0 +1,55 @@
+"""Serve the application over TLS."""
+
+import asyncio
+import contextlib
+import socket
+import tempfile
+from collections.abc import AsyncIterator
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from fakecp.api.errors import UsageError
+
+KEEP_ALIVE_SECONDS = 3600
+"""Longer than any client keeps an idle connection, so that none writes into one that is being closed."""
+
+
+def bind(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise UsageError(f"cannot listen on {host} port {port}: {error}") from None
+
+
+@contextlib.asynccontextmanager
+async def serving(app: ASGIApp, listening: socket.socket, serving_pem: str) -> AsyncIterator[None]:
+    with tempfile.NamedTemporaryFile("w") as pem:
+        pem.write(serving_pem)
+        pem.flush()
+        config = uvicorn.Config(
+            app,
+            http="httptools",
+            ws="none",
+            lifespan="off",
+            interface="asgi3",
+            ssl_certfile=pem.name,
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+        )
+        config.load()
+    # Server.serve would take over the signals and wake ten times a second, so only its start-up is used.
+    server = uvicorn.Server(config)
+    server.lifespan = config.lifespan_class(config)
+    await server.startup([listening])
+    try:
+        yield
+    finally:
+        for accepting in server.servers:
+            accepting.close()
+        for connection in list(server.server_state.connections):
+            connection.transport.abort()
+        if server.server_state.tasks:
+            await asyncio.wait(server.server_state.tasks, timeout=1)

@@ -1,0 +1,54 @@
+"""What a URL and a method ask of a resource."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from fakecp.api import field_selectors
+from fakecp.registry import options
+
+_VERBS = {"POST": "create", "GET": "get", "HEAD": "get", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
+
+
+class Target(NamedTuple):
+    group: str
+    version: str
+    namespace: str
+    plural: str
+    name: str
+    subresource: str
+    rest: str
+    """What follows the subresource, as in `proxy/stats/summary`."""
+    watch_prefix: bool
+
+
+def parse(path: str) -> Target | None:
+    """None for a path that names no resource."""
+    _, root, *parts = path.split("/")
+    if root == "api":
+        parts.insert(0, "")
+    if root not in ("api", "apis") or len(parts) < 3:
+        return None
+    group, version, *parts = parts
+    if watch_prefix := parts[0] == "watch" and len(parts) > 1:
+        del parts[0]
+    namespace = ""
+    if parts[0] == "namespaces" and len(parts) > 2 and parts[2] not in ("status", "finalize"):
+        _, namespace, *parts = parts
+    plural, name, subresource = [*parts, "", ""][:3]
+    return Target(group, version, namespace, plural, name, subresource, "/".join(parts[3:]), watch_prefix)
+
+
+def verb(method: str, target: Target, query: Mapping[str, str]) -> str:
+    named = _VERBS.get(method, "")
+    if named == "get" and (target.watch_prefix or (not target.name and options.flag(query, "watch"))):
+        return "watch"
+    return named if target.name else {"get": "list", "delete": "deletecollection"}.get(named, named)
+
+
+def selected_name(query: Mapping[str, str]) -> str:
+    """A list or watch of one name is authorized by that name."""
+    try:
+        terms = field_selectors.parse(query.get("fieldSelector", ""))
+    except ValueError:
+        return ""
+    return next((term.value for term in terms if term.field == "metadata.name" and term.equal), "")

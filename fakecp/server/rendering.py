@@ -1,0 +1,99 @@
+"""From a reply of the registry to an HTTP response. Stored bytes are reused wherever the form allows."""
+
+import contextlib
+from collections.abc import AsyncGenerator, Sequence
+from typing import Any
+
+import orjson
+from starlette.responses import Response
+
+from fakecp.api.clock import Clock
+from fakecp.api.errors import NotAcceptable
+from fakecp.api.meta import Object
+from fakecp.registry.request import Events, Listing, Reply, Request, Single, Stream, WatchEvent
+from fakecp.server import responses
+from fakecp.server.negotiation import JSON, YAML, Form
+
+
+class Renderer:
+    def __init__(self, request: Request, form: Form, clock: Clock) -> None:
+        self._request, self._form, self._clock = request, form, clock
+        self._columns_sent = False
+
+    def response(self, reply: Reply) -> Response:
+        if isinstance(reply, Stream):
+            return responses.Streamed(reply.chunks, media_type=reply.content_type)
+        if isinstance(reply, Events):
+            return responses.Streamed(self._event_lines(reply), media_type=JSON)
+        body = self._single(reply.object, reply.raw) if isinstance(reply, Single) else self._listing(reply)
+        if self._form.media == YAML:
+            from fakecp.api import yaml_text
+
+            body = yaml_text.dump(orjson.loads(body)).encode()
+        return Response(body, reply.code if isinstance(reply, Single) else 200, media_type=self._form.media)
+
+    def _single(self, obj: Object, raw: bytes | None) -> bytes:
+        wanted = self._form.converted_to
+        if not wanted or (obj["kind"], obj["apiVersion"]) == ("Status", "v1"):
+            return raw or orjson.dumps(obj)
+        if wanted == "PartialObjectMetadataList":
+            raise NotAcceptable(f"you requested {wanted}, but the requested object is not a list")
+        if wanted == "Table":
+            return self._table([obj], {"resourceVersion": obj["metadata"].get("resourceVersion")})
+        return orjson.dumps(self._partial(obj))
+
+    def _listing(self, listing: Listing) -> bytes:
+        wanted, served = self._form.converted_to, self._request.served
+        if wanted == "PartialObjectMetadata":
+            raise NotAcceptable(f"you requested {wanted}, but the requested object is a list")
+        if wanted == "Table":
+            return self._table([record.object for record in listing.records], listing.metadata)
+        if wanted:
+            items = [self._partial(record.object) for record in listing.records]
+            return orjson.dumps(self._meta_kind(wanted, metadata=listing.metadata, items=items))
+        api_version = served.resource.api_version
+        head = orjson.dumps({"kind": served.list_kind, "apiVersion": api_version, "metadata": listing.metadata})
+        # The items of a built-in list carry no kind and apiVersion, which are the first bytes of each record.
+        skip = 1 if served.definition else len(orjson.dumps({"kind": served.resource.kind, "apiVersion": api_version}))
+        joined = b",{".join([memoryview(record.raw)[skip:] for record in listing.records])
+        return b"".join((head[:-1], b',"items":[{' if joined else b',"items":[', joined, b"]}"))
+
+    async def _event_lines(self, events: Events) -> AsyncGenerator[bytes, None]:
+        async with contextlib.aclosing(events.batches) as batches:
+            async for batch in batches:
+                if batch:
+                    yield b"".join(map(self._event_line, batch))
+
+    def _event_line(self, event: WatchEvent) -> bytes:
+        kind, record = event
+        if kind == "BOOKMARK" and self._form.converted_to == "Table":
+            body = self._table([], record.object["metadata"])
+        else:
+            body = self._single(record.object, record.raw)
+        return b'{"type":"%b","object":%b}\n' % (kind.encode(), body)
+
+    def _table(self, objects: Sequence[Object], metadata: Object) -> bytes:
+        served, now = self._request.served, self._clock.now()
+        include = self._request.query.get("includeObject", "Metadata")
+        rows = [
+            {
+                "cells": served.strategy.cells(obj, now),
+                "object": obj if include == "Object" else None if include == "None" else self._partial(obj),
+            }
+            for obj in objects
+        ]
+        columns = [
+            {"name": name, "type": kind, "format": style, "description": "", "priority": priority}
+            for name, kind, style, priority in served.entry["columns"]
+        ]
+        # On a watch only the first event has the columns.
+        sent, self._columns_sent = self._columns_sent, True
+        return orjson.dumps(
+            self._meta_kind("Table", metadata=metadata, columnDefinitions=None if sent else columns, rows=rows)
+        )
+
+    def _partial(self, obj: Object) -> Object:
+        return self._meta_kind("PartialObjectMetadata", metadata=obj["metadata"])
+
+    def _meta_kind(self, kind: str, **fields: Any) -> Object:
+        return {"kind": kind, "apiVersion": f"meta.k8s.io/{self._form.meta_version}", **fields}

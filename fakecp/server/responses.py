@@ -1,0 +1,62 @@
+"""Responses that every route shares."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncGenerator, Iterable
+from typing import Any
+
+import orjson
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from fakecp.api.errors import StatusError
+from fakecp.server.negotiation import JSON
+
+
+def json(value: Any, code: int = 200) -> Response:
+    return Response(orjson.dumps(value), code, media_type=JSON)
+
+
+def refusal(error: StatusError) -> Response:
+    response = json(error.to_status(), error.code)
+    if delay := (error.details or {}).get("retryAfterSeconds"):
+        response.headers["Retry-After"] = str(delay)
+    return response
+
+
+def add_warnings(response: Response, warnings: Iterable[str]) -> None:
+    for text in dict.fromkeys(warnings):
+        # A control character would end the header; upstream drops such a warning too.
+        if text.isprintable():
+            quoted = text.replace("\\", "\\\\").replace('"', '\\"')
+            response.raw_headers.append((b"warning", f'299 - "{quoted}"'.encode()))
+
+
+class Streamed(Response):
+    """Chunked, with its headers sent at once, and ended as soon as the client hangs up."""
+
+    def __init__(self, chunks: AsyncGenerator[bytes, None], media_type: str) -> None:
+        self.chunks = chunks
+        self.status_code = 200
+        self.raw_headers = [(b"content-type", media_type.encode())]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})
+        tasks = [asyncio.create_task(self._pump(send)), asyncio.create_task(_hang_up(receive))]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            done.pop().result()
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    async def _pump(self, send: Send) -> None:
+        async with contextlib.aclosing(self.chunks):
+            async for chunk in self.chunks:
+                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+        await send({"type": "http.response.body"})
+
+
+async def _hang_up(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
