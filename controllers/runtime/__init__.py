@@ -1,0 +1,1 @@
+"""Work queues, the workers that drain them, and what a controller is given."""

@@ -1,0 +1,111 @@
+"""Hosts controllers, and knows when they are at rest."""
+
+import asyncio
+import logging
+import traceback
+from collections import deque
+from typing import NamedTuple
+
+from fakecp.api import modules
+from fakecp.api.errors import StatusError
+from fakecp.api.protocols import Client
+from fakecp.controllers.runtime.controller import Context, Environment, Factory, Registration
+from fakecp.controllers.runtime.events import EventHistory, EventRecorder
+from fakecp.controllers.runtime.worker import Worker
+
+logger = logging.getLogger(__name__)
+
+
+class Failure(NamedTuple):
+    controller: str
+    key: str
+    message: str
+    crashed: bool
+    """A fault of ours, as opposed to a refusal by the API server."""
+
+
+class Manager:
+    def __init__(self, client: Client, environment: Environment) -> None:
+        """The client serves only to derive each controller's own."""
+        self.client, self.environment = client, environment
+        self.workers: list[Worker] = []
+        self.failures: deque[Failure] = deque(maxlen=200)
+        self._history = EventHistory(environment.clock)
+        self._busy: set[Worker] = set()
+        self._at_rest = asyncio.Event()
+
+    def start(self, registration: Registration) -> Worker:
+        client = self.client.acting_as(registration.user, registration.manager, registration.reads_as)
+        factory = modules.load(f"fakecp.controllers.{registration.location}")
+        return self.host(registration.name, factory, client, registration.component)
+
+    def host(self, name: str, factory: Factory, client: Client, component: str = "") -> Worker:
+        worker = Worker(name, client, self)
+        events = EventRecorder(client, self._history, component or name)
+        controller = factory(Context(client, events, self.environment, worker, self))
+        self.workers.append(worker)
+        worker.begin(controller)
+        return worker
+
+    def stop(self) -> None:
+        for worker in list(self.workers):
+            worker.stop()
+
+    async def settle(self, timeout_seconds: float | None) -> None:
+        """Return once nothing is queued or in flight. Timers and back-offs that lie ahead do not count."""
+        if not self._busy:
+            return
+        try:
+            await asyncio.wait_for(self._until_at_rest(), timeout_seconds)
+        except asyncio.TimeoutError:
+            restless = ", ".join(sorted(f"{w.name} on {w.current or next(iter(w.pending), '')}" for w in self._busy))
+            message = f"the controllers did not come to rest within {timeout_seconds:g}s: {restless}"
+            raise StatusError.from_status({"code": 504, "reason": "Timeout", "message": message}) from None
+
+    async def advance(self, seconds: float, timeout_seconds: float | None) -> None:
+        """Fire the timers in order and settle after each. Meanwhile the clock moves only from timer to timer."""
+        clock = self.environment.clock
+        was_frozen = clock.frozen
+        clock.freeze()
+        try:
+            target = clock.now() + seconds
+            await self.settle(timeout_seconds)
+            while (deadline := clock.next_deadline()) is not None and deadline <= target:
+                clock.move_to(deadline)
+                await self.settle(timeout_seconds)
+            clock.move_to(target)
+        finally:
+            if not was_frozen:
+                clock.resume()
+
+    def resync(self) -> None:
+        """After a reset: cancel running reconciles and drop private state."""
+        self.failures.clear()
+        self._history.resync()
+        for worker in list(self.workers):
+            if worker in self.workers:
+                worker.interrupt()
+                worker.controller.resync()
+
+    def report(self, controller: str, key: str, error: Exception) -> None:
+        crashed = not isinstance(error, StatusError)
+        message = "".join(traceback.format_exception(error)) if crashed else str(error)
+        self.failures.append(Failure(controller, key, message, crashed))
+        logger.log(logging.ERROR if crashed else logging.INFO, "%s failed on %s: %s", controller, key, message)
+
+    def mark_busy(self, worker: Worker) -> None:
+        self._busy.add(worker)
+        self._at_rest.clear()
+
+    def mark_idle(self, worker: Worker) -> None:
+        self._busy.discard(worker)
+        if not self._busy:
+            self._at_rest.set()
+
+    def forget(self, worker: Worker) -> None:
+        self.workers.remove(worker)
+        self.mark_idle(worker)
+
+    async def _until_at_rest(self) -> None:
+        while self._busy:
+            await self._at_rest.wait()
