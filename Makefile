@@ -1,0 +1,41 @@
+PYTHON ?= python3
+VENV := .venv
+export PATH := $(CURDIR)/$(VENV)/bin:$(CURDIR)/.tools/bin:$(PATH)
+
+.PHONY: run test lint tools bench conformance tables
+
+run: $(VENV)/.installed
+	$(VENV)/bin/fakecp up --kubeconfig fakecp.kubeconfig $(ARGS)
+
+test: $(VENV)/.installed-dev
+	$(VENV)/bin/pytest -n auto --dist loadfile -ra $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports
+
+# kubectl, helm, oc and the reference server. Needs micromamba.
+tools: .tools/.installed
+
+bench: $(VENV)/.installed-dev tools
+	$(VENV)/bin/python -m bench $(ARGS)
+
+tables: $(VENV)/.installed-dev tools
+	$(VENV)/bin/python -m tools.generate_tables
+	$(VENV)/bin/python -m tools.generate_crds
+
+$(VENV)/.installed: pyproject.toml constraints.txt
+	test -d $(VENV) || $(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+$(VENV)/.installed-dev: $(VENV)/.installed
+	$(VENV)/bin/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+.tools/.installed:
+	micromamba create --yes --quiet --prefix $(CURDIR)/.tools --channel conda-forge \
+		kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd kubernetes-helm openshift-cli
+	touch $@

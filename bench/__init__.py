@@ -1,0 +1,1 @@
+"""Benchmarks beside the real kube-apiserver: `make bench`."""

@@ -1,0 +1,1 @@
+"""Tests through kubectl, oc, helm and the official client."""

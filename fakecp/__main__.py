@@ -1,0 +1,5 @@
+import sys
+
+from fakecp.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""The `fakecp` command."""

@@ -1,0 +1,34 @@
+import argparse
+import asyncio
+import os
+import signal
+
+import uvloop
+
+from fakecp.api.errors import UsageError
+from fakecp.cli import options
+from fakecp.cluster import lifecycle
+from fakecp.cluster.config import Config
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_cluster_options(parser)
+    parser.add_argument("command", nargs="+", metavar="COMMAND", help="runs with KUBECONFIG set; put -- before it")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    return uvloop.run(_run(options.config_from(arguments), arguments.command))
+
+
+async def _run(config: Config, command: list[str]) -> int:
+    async with lifecycle.running(config) as cluster:
+        try:
+            child = await asyncio.create_subprocess_exec(
+                *command, env=os.environ | {"KUBECONFIG": str(cluster.kubeconfig)}
+            )
+        except OSError as error:
+            raise UsageError(f"cannot run {command[0]}: {error.strerror}") from None
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, child.send_signal, number)
+        status = await child.wait()
+    return status if status >= 0 else 128 - status

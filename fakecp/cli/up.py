@@ -1,0 +1,39 @@
+import argparse
+import asyncio
+import os
+import shlex
+import signal
+import sys
+
+import uvloop
+
+from fakecp.cli import options
+from fakecp.cluster import lifecycle
+from fakecp.cluster.config import Config
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_cluster_options(parser)
+    parser.add_argument("--exit-with-stdin", action="store_true", help="stop when standard input, a pipe, is closed")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    uvloop.run(_serve(options.config_from(arguments), exit_with_stdin=arguments.exit_with_stdin))
+    return 0
+
+
+async def _serve(config: Config, *, exit_with_stdin: bool) -> None:
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, stop.set)
+    if exit_with_stdin:
+        loop.add_reader(sys.stdin.fileno(), _stop_at_end_of_input, stop)
+    async with lifecycle.running(config) as cluster:
+        print(f"fakecp is serving the preset {config.preset} at {cluster.server}", file=sys.stderr)
+        print(f"export KUBECONFIG={shlex.quote(str(cluster.kubeconfig))}", flush=True)
+        await stop.wait()
+
+
+def _stop_at_end_of_input(stop: asyncio.Event) -> None:
+    if not os.read(sys.stdin.fileno(), 4096):
+        stop.set()

@@ -1,0 +1,1 @@
+"""The composition root: configuration, presets, bootstrap objects, start and stop."""

@@ -1,0 +1,75 @@
+"""The objects of a new cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from fakecp.api import conditions, meta
+from fakecp.api.errors import AlreadyExists, StatusError, UsageError
+from fakecp.api.meta import Object
+from fakecp.api.resources import CLUSTER_ROLES, Resource
+from fakecp.schema import builtin
+from fakecp.storage.store import Write
+
+if TYPE_CHECKING:
+    from fakecp.cluster.plane import ControlPlane
+
+
+def upstream_objects() -> list[Object]:
+    """What kube-apiserver makes for itself."""
+    return [obj for objects in builtin.read_table("bootstrap").values() for obj in objects]
+
+
+def cluster_role(name: str, rules: list[Object]) -> Object:
+    return {"apiVersion": CLUSTER_ROLES.api_version, "kind": "ClusterRole", "metadata": {"name": name}, "rules": rules}
+
+
+def cluster_role_binding(name: str, role: str, subject: Object) -> Object:
+    return {
+        "apiVersion": CLUSTER_ROLES.api_version,
+        "kind": "ClusterRoleBinding",
+        "metadata": {"name": name},
+        "roleRef": {"apiGroup": CLUSTER_ROLES.group, "kind": "ClusterRole", "name": role},
+        "subjects": [subject],
+    }
+
+
+def group(name: str) -> Object:
+    return {"apiGroup": CLUSTER_ROLES.group, "kind": "Group", "name": name}
+
+
+def plant(plane: ControlPlane, objects: Iterable[Object]) -> None:
+    """Store objects that are already in their final form, in one transaction and without any check."""
+    now, writes = plane.clock.timestamp(), []
+    for obj in objects:
+        for condition in conditions.of(obj):
+            condition["lastTransitionTime"] = now
+        stamped = meta.with_metadata(obj, uid=plane.entropy.uid(), creationTimestamp=now)
+        writes.append(Write(_resource_of(plane, obj).name, stamped))
+    plane.store.commit(writes)
+
+
+async def apply(plane: ControlPlane, objects: Iterable[Object]) -> None:
+    """Create or update objects through the whole request pipeline."""
+    for obj in objects:
+        resource, name = _resource_of(plane, obj), meta.dig(obj, "metadata", "name") or ""
+        namespace = (meta.dig(obj, "metadata", "namespace") or "default") if resource.namespaced else None
+        placed = meta.with_metadata(obj | {"metadata": obj.get("metadata") or {}}, namespace=namespace)
+        try:
+            try:
+                await plane.client.create(resource, placed)
+            except AlreadyExists:
+                await plane.client.patch(resource, meta.key(placed), placed)
+        except StatusError as error:
+            raise UsageError(f"{obj['kind']} {name!r} was refused: {error}") from None
+        if obj["kind"] == "Namespace":
+            # Its default service account has to be there before its pods.
+            await plane.manager.settle(None)
+
+
+def _resource_of(plane: ControlPlane, obj: Object) -> Resource:
+    served = plane.catalog.find_kind(obj["apiVersion"], obj["kind"])
+    if served is None:
+        raise UsageError(f'no matches for kind "{obj["kind"]}" in version "{obj["apiVersion"]}"')
+    return served.resource

@@ -1,0 +1,64 @@
+"""Everything that can be set on the command line or in `--config`, where the names are camelCase."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from fakecp.admission.plugin import OpenShiftRules
+from fakecp.api.errors import UsageError
+
+PresetName = Literal["default", "kubernetes", "openshift", "sno"]
+
+
+def _camel_case(name: str) -> str:
+    return re.sub("_(.)", lambda match: match[1].upper(), name)
+
+
+class Settings:
+    """A dataclass that pydantic can check, without pydantic being imported until a file is read."""
+
+    __pydantic_config__ = {"extra": "forbid", "alias_generator": _camel_case}
+
+
+@dataclass(frozen=True)
+class NodePool(Settings):
+    name: str
+    """Its nodes are NAME-0, NAME-1 and so on."""
+    count: int = 1
+    capacity: dict[str, str | int] = field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)
+    annotations: dict[str, str] = field(default_factory=dict)
+    taints: list[dict[str, str]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Config(Settings):
+    preset: PresetName = "default"
+    nodes: int | None = None
+    node_pools: list[NodePool] = field(default_factory=list)
+    controllers: list[str] = field(default_factory=lambda: ["*"])
+    enable_admission_plugins: list[str] = field(default_factory=list)
+    disable_admission_plugins: list[str] = field(default_factory=list)
+    openshift_rules: OpenShiftRules = "2021"
+    manifests: list[Path] = field(default_factory=list)
+    data: Path | None = None
+    kubeconfig: Path | None = None
+    host: str = "127.0.0.1"
+    port: int | None = None
+    seed: int | None = None
+
+    def __post_init__(self) -> None:
+        if min([self.nodes or 0, *(pool.count for pool in self.node_pools)]) < 0:
+            raise UsageError("the number of nodes cannot be negative")
+
+
+def read(path: Path) -> Config:
+    from fakecp import manifests
+    from fakecp.api import models, yaml_text
+
+    text = manifests.read_file(path)
+    try:
+        return models.parse(Config, yaml_text.load(text) or {})
+    except (UsageError, ValueError) as error:
+        raise UsageError(f"{path}: {error}") from None

@@ -1,0 +1,127 @@
+"""One control plane: every layer, built and handed to the next."""
+
+import asyncio
+import dataclasses
+
+import orjson
+from starlette.applications import Starlette
+
+from fakecp.admission import order
+from fakecp.admission.chain import Chain
+from fakecp.admission.plugin import PluginContext
+from fakecp.api import users
+from fakecp.api.clock import Clock
+from fakecp.api.entropy import Entropy
+from fakecp.api.journal import Journal
+from fakecp.auth.authentication import Authenticator
+from fakecp.auth.credentials import Credentials
+from fakecp.auth.rbac import Rbac
+from fakecp.cluster import bootstrap
+from fakecp.cluster.config import Config
+from fakecp.cluster.features import FEATURES
+from fakecp.cluster.presets import PRESETS
+from fakecp.controllers import catalog as controllers
+from fakecp.controllers.runtime.controller import Environment
+from fakecp.controllers.runtime.manager import Manager
+from fakecp.registry.catalog import Catalog
+from fakecp.registry.definitions import Definitions
+from fakecp.registry.handler import Backend
+from fakecp.registry.local_client import LocalClient
+from fakecp.registry.reader import StoreReader
+from fakecp.registry.registry import Registry
+from fakecp.server import app
+from fakecp.storage.log import RevisionLog
+from fakecp.storage.snapshot import Snapshot
+from fakecp.storage.store import Store
+
+
+class ControlPlane:
+    baseline: Snapshot
+    """The state in which the cluster became ready."""
+
+    def __init__(self, config: Config, log: RevisionLog) -> None:
+        self.config, self.preset = config, PRESETS[config.preset]
+        self.controllers = controllers.choose(config.controllers, with_openshift=self.preset.openshift)
+        self.steering = asyncio.Lock()
+        """Held while settling, advancing or resetting, so that these run one at a time."""
+
+        self.store = Store(log)
+        self.credentials = _credentials(log)
+        self.clock = Clock(not_before=_last_seen(self.store))
+        self.entropy = Entropy(config.seed, self.store.revision)
+        self.journal = Journal(self.clock)
+
+        self.catalog = Catalog()
+        Definitions(self.store, self.catalog)
+        self.authenticator = Authenticator(self.credentials.admin_token)
+        self.authorizer = Rbac(StoreReader(self.store))
+        self.admission = Chain()
+        self.backend = Backend(self.store, self.catalog, self.admission, self.authorizer, self.clock, self.entropy)
+        self.registry = Registry(self.backend)
+        self.client = LocalClient(self.registry, users.API_SERVER, "fakecp")
+        self._install_admission()
+
+        environment = Environment(
+            self.clock, self.entropy, self.journal, controllers.PROGRAMS, self.credentials.authority
+        )
+        self.manager = Manager(self.client, environment)
+        self.features = [feature(self) for feature in FEATURES]
+
+    def _install_admission(self) -> None:
+        config = self.config
+        plugins = order.choose(
+            with_openshift=self.preset.openshift,
+            enable=config.enable_admission_plugins,
+            disable=config.disable_admission_plugins,
+        )
+        shared = (self.authorizer, self.clock, self.entropy, self.journal)
+        self.admission.install(plugins, PluginContext(self.client, *shared, config.openshift_rules))
+
+    async def start(self) -> None:
+        """Returns when the cluster is ready: populated, with the user's manifests applied, and at rest."""
+        if not self.store.log.setting("populated"):
+            for feature in self.features:
+                await feature.populate()
+            self.store.log.set_setting("populated", self.config.preset)
+        for registration in self.controllers:
+            self.manager.start(registration)
+        for feature in self.features:
+            feature.start()
+        await self.manager.settle(None)
+        await self._apply_manifests()
+        self.baseline = Snapshot(self.store)
+
+    async def _apply_manifests(self) -> None:
+        if self.config.manifests:
+            from fakecp import manifests
+
+            await bootstrap.apply(
+                self, manifests.in_order([o for p in self.config.manifests for o in manifests.load(p)])
+            )
+            await self.manager.settle(None)
+
+    def application(self) -> Starlette:
+        return app.build(self.authenticator, self.registry, [r for feature in self.features for r in feature.routes()])
+
+    def restore(self, snapshot: Snapshot) -> None:
+        snapshot.restore()
+        for stateful in (self.entropy, self.journal, self.registry, self.admission, self.manager, *self.features):
+            stateful.resync()
+
+    def stop(self) -> None:
+        self.manager.stop()
+        for feature in self.features:
+            feature.stop()
+        self.store.log.set_setting("clock", str(self.clock.now()))
+
+
+def _credentials(log: RevisionLog) -> Credentials:
+    if stored := log.setting("credentials"):
+        return Credentials(**orjson.loads(stored))
+    credentials = Credentials.generate()
+    log.set_setting("credentials", orjson.dumps(dataclasses.asdict(credentials)).decode())
+    return credentials
+
+
+def _last_seen(store: Store) -> float:
+    return float(store.log.setting("clock") or 0)

@@ -1,0 +1,1 @@
+"""Tests of single parts, and of the project itself."""
