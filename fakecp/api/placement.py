@@ -1,13 +1,17 @@
 """Whether a pod may be on a node. The scheduler, the kubelet and the descheduler all ask here."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 
-from fakecp.api import labels, meta
+from fakecp.api import labels, meta, pods
 from fakecp.api.meta import Object
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 REPELLING_EFFECTS = ("NoSchedule", "NoExecute")
+ANY_ADDRESS = "0.0.0.0"
+
+HostPort = tuple[str, str, int]
+"""Address, protocol and port."""
 
 NOT_READY_TAINT = "node.kubernetes.io/not-ready"
 UNREACHABLE_TAINT = "node.kubernetes.io/unreachable"
@@ -60,3 +64,37 @@ def insufficient(requests: dict[str, int], used: dict[str, int], allocatable: di
     return [
         name for name, amount in requests.items() if amount and used.get(name, 0) + amount > allocatable.get(name, 0)
     ]
+
+
+def preference(pod: Object, node: Object) -> int:
+    """The summed weights of the pod's preferred node affinity terms that the node meets."""
+    preferred = meta.dig(pod["spec"], "affinity", "nodeAffinity", PREFERRED) or ()
+    return sum(term["weight"] for term in preferred if term_matches(term["preference"], node))
+
+
+def host_ports(pod: Object) -> list[HostPort]:
+    """Of the containers that keep running."""
+    lasting = [*filter(pods.is_sidecar, pod["spec"].get("initContainers") or ()), *pod["spec"]["containers"]]
+    ports = [port for container in lasting for port in container.get("ports", ()) if port.get("hostPort")]
+    return [(port.get("hostIP", ANY_ADDRESS), port.get("protocol", "TCP"), port["hostPort"]) for port in ports]
+
+
+def ports_collide(wanted: Iterable[HostPort], taken: Collection[HostPort]) -> bool:
+    return any(
+        ours[1:] == theirs[1:] and (ours[0] == theirs[0] or ANY_ADDRESS in (ours[0], theirs[0]))
+        for ours in wanted
+        for theirs in taken
+    )
+
+
+def term_selects(term: Object, owner: Object, other: Object, namespace_labels: Mapping[str, str] | None = None) -> bool:
+    """Whether a pod affinity term of `owner` is about `other`.
+
+    The term's namespaceSelector counts only if the labels of the other pod's namespace are given.
+    """
+    by_selector = namespace_labels is not None and "namespaceSelector" in term
+    listed = term.get("namespaces") or (() if by_selector else (meta.namespace(owner),))
+    in_scope = meta.namespace(other) in listed or (
+        by_selector and labels.from_object(term["namespaceSelector"]).matches(namespace_labels or {})
+    )
+    return in_scope and labels.from_object(term.get("labelSelector")).matches(meta.labels(other))

@@ -29,6 +29,12 @@ class Propagation(enum.Enum):
     ORPHAN = "Orphan"
 
 
+def delete_options(uid: str | None, grace_seconds: int | None, propagation: Propagation | None) -> Object:
+    """The body of a Client's delete."""
+    policy = propagation.value if propagation else None
+    return {"preconditions": {"uid": uid}, "gracePeriodSeconds": grace_seconds, "propagationPolicy": policy}
+
+
 class Reader(Protocol):
     """Cached reads. The objects are shared: clone before changing. A resource that is not served reads as empty."""
 

@@ -2,12 +2,11 @@ import argparse
 import asyncio
 import os
 import shlex
-import signal
 import sys
 
 import uvloop
 
-from fakecp.cli import options
+from fakecp.cli import options, signals
 from fakecp.cluster import lifecycle
 from fakecp.cluster.config import Config
 
@@ -23,11 +22,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 async def _serve(config: Config, *, exit_with_stdin: bool) -> None:
-    loop, stop = asyncio.get_running_loop(), asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        loop.add_signal_handler(number, stop.set)
+    stop = signals.stop_signal()
     if exit_with_stdin:
-        loop.add_reader(sys.stdin.fileno(), _stop_at_end_of_input, stop)
+        asyncio.get_running_loop().add_reader(sys.stdin.fileno(), _stop_at_end_of_input, stop)
     async with lifecycle.running(config) as cluster:
         print(f"fakecp is serving the preset {config.preset} at {cluster.server}", file=sys.stderr)
         print(f"export KUBECONFIG={shlex.quote(str(cluster.kubeconfig))}", flush=True)

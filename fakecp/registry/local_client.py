@@ -11,7 +11,7 @@ from fakecp.api import meta
 from fakecp.api.cache import Index
 from fakecp.api.errors import NotFound
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import PatchType, Propagation
+from fakecp.api.protocols import PatchType, Propagation, delete_options
 from fakecp.api.resources import Resource
 from fakecp.api.users import Access, User
 from fakecp.registry.reader import StoreReader
@@ -83,13 +83,8 @@ class LocalClient(StoreReader):
         grace_seconds: int | None = None,
         propagation: Propagation | None = None,
     ) -> None:
-        options = {
-            "preconditions": {"uid": uid},
-            "gracePeriodSeconds": grace_seconds,
-            "propagationPolicy": propagation.value if propagation else None,
-        }
         with contextlib.suppress(NotFound):
-            await self._send("delete", resource, key, body=options)
+            await self._send("delete", resource, key, body=delete_options(uid, grace_seconds, propagation))
 
     def _check_readable(self, resource: Resource, namespace: str) -> None:
         generation = self._registry.backend.authorizer.generation

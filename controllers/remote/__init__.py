@@ -1,0 +1,1 @@
+"""The Client for any API server, over HTTP on the official `kubernetes` package."""
