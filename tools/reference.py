@@ -7,6 +7,7 @@ until interrupted. The binaries come from PATH; `make tools` installs them into 
 """
 
 import argparse
+import base64
 import contextlib
 import json
 import secrets
@@ -24,6 +25,7 @@ from pathlib import Path
 from typing import Any
 
 READY_TIMEOUT_SECONDS = 180
+UNLIMITED = ("--leader-elect=false", "--secure-port=0", "--kube-api-qps=5000", "--kube-api-burst=5000")
 
 
 def binary(name: str) -> str:
@@ -65,6 +67,13 @@ class Reference:
     def get(self, path: str, accept: str = "application/json") -> Any:
         return json.loads(self.read(path, accept))
 
+    def start_controller_manager(self) -> None:
+        keys = [f"--root-ca-file={self.home}/tls.crt", f"--service-account-private-key-file={self.home}/tls.key"]
+        self.spawn("kube-controller-manager", f"--kubeconfig={self.kubeconfig}", *UNLIMITED, *keys)
+
+    def start_scheduler(self) -> None:
+        self.spawn("kube-scheduler", f"--kubeconfig={self.kubeconfig}", *UNLIMITED)
+
     def spawn(self, name: str, *flags: str) -> None:
         with (self.home / f"{name}.log").open("wb") as log:
             self.processes.append(subprocess.Popen([binary(name), *flags], stdout=log, stderr=log))
@@ -82,7 +91,8 @@ def running(home: Path, *, controllers: bool = False) -> Iterator[Reference]:
         _wait_until_ready(reference)
         reference.ready_seconds = time.monotonic() - began
         if controllers:
-            _start_controllers(reference)
+            reference.start_controller_manager()
+            reference.start_scheduler()
         yield reference
     finally:
         for process in reversed(reference.processes):
@@ -97,7 +107,8 @@ def _write_credentials(reference: Reference) -> None:
     names = ["-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost"]
     subprocess.run([binary("openssl"), *request.split(), *names, *files], check=True, capture_output=True)
     (home / "tokens.csv").write_text(f"{reference.token},admin,admin,system:masters\n")
-    cluster = {"server": reference.server, "certificate-authority": str(home / "tls.crt")}
+    authority = base64.b64encode((home / "tls.crt").read_bytes()).decode()
+    cluster = {"server": reference.server, "certificate-authority-data": authority}
     kubeconfig = {
         "apiVersion": "v1",
         "kind": "Config",
@@ -137,20 +148,6 @@ def _start_api_server(reference: Reference, *, service_account_admission: bool) 
         f"--service-account-signing-key-file={home}/tls.key",
         *([] if service_account_admission else ["--disable-admission-plugins=ServiceAccount"]),
     )
-
-
-def _start_controllers(reference: Reference) -> None:
-    common = [
-        f"--kubeconfig={reference.kubeconfig}",
-        "--leader-elect=false",
-        "--secure-port=0",
-        "--kube-api-qps=5000",
-        "--kube-api-burst=5000",
-    ]
-    home = reference.home
-    keys = [f"--root-ca-file={home}/tls.crt", f"--service-account-private-key-file={home}/tls.key"]
-    reference.spawn("kube-controller-manager", *common, *keys)
-    reference.spawn("kube-scheduler", *common)
 
 
 def _wait_until_ready(reference: Reference) -> None:

@@ -1,74 +1,219 @@
-import functools
-from collections import Counter
-from collections.abc import Iterable
+import contextlib
+import itertools
+from collections.abc import Iterable, Iterator
 
-from fakecp.api import cache, conditions, meta, placement, pods, quantity
+from fakecp.api import conditions, meta, pods, resources
 from fakecp.api.meta import Object, ObjectKey
+from fakecp.api.protocols import PatchType
 from fakecp.api.resources import NODES, PODS
-from fakecp.controllers.runtime.controller import Controller, Watch
+from fakecp.controllers.runtime.controller import Context, Controller, Watch
+from fakecp.controllers.scheduler import node_fit, queue, refusal
+from fakecp.controllers.scheduler.attempt import Attempt, Verdicts
+from fakecp.controllers.scheduler.preemption import Candidate, Preemption
+from fakecp.controllers.scheduler.refusal import NoNodeCanFit, Refusal
+from fakecp.controllers.scheduler.state import ClusterState, NodeInfo, PodInfo
 
-CORDON = {"key": placement.UNSCHEDULABLE_TAINT, "effect": "NoSchedule"}
+ENOUGH_FEASIBLE_NODES = 100
+"""Upstream's minimum. Stopping there keeps the cost of a pod the same in a cluster of any size."""
+KEPT_SHAPES = 32
+JOURNALLED_NODES = 10
+PREEMPTED = "PreemptionByScheduler"
+_STORAGE = (resources.PERSISTENT_VOLUME_CLAIMS, resources.PERSISTENT_VOLUMES, resources.STORAGE_CLASSES)
 
 
 class Scheduler(Controller[ObjectKey]):
-    """Bind each pod to the node, among those it fits, with the fewest of its siblings and then the fewest pods."""
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._state, self._queue = ClusterState(), queue.Queue()
+        self._nominated: dict[ObjectKey, Object] = {}
+        self.resync()
+
+    def resync(self) -> None:
+        self._ties = self.context.environment.entropy.stream("scheduler")
+        self._verdicts: dict[str, Verdicts] = {}
+        self._next_node = 0
 
     def watches(self) -> Iterable[Watch[ObjectKey]]:
-        yield Watch(PODS, self._after_pod_change)
-        yield Watch(NODES, lambda old, new: self._waiting())
+        yield Watch(NODES, self._node_changed)
+        yield Watch(PODS, self._pod_changed)
+        for resource in _STORAGE:
+            yield Watch(resource, lambda old, new: self._queue.wake())
 
-    def _after_pod_change(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
-        if new and not pods.node_name(new):
-            return [meta.key(new)] if old is None or old["spec"] != new["spec"] else []
-        return self._waiting() if new is None or pods.is_finished(new) else []
+    def _node_changed(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
+        if old and new and _node_facts(old) == _node_facts(new):
+            return ()
+        self._state.set_node(meta.name(new or old or {}), new)
+        return self._queue.wake()
 
-    def _waiting(self) -> Iterable[ObjectKey]:
-        return map(meta.key, self.client.indexed(PODS, cache.by_node, ""))
+    def _pod_changed(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
+        key = meta.key(new or old or {})
+        was_nominated = self._nominated.pop(key, None)
+        if new and queue.awaits_scheduling(new):
+            if "nominatedNodeName" in new["status"]:
+                self._nominated[key] = new
+            return () if old and _pod_facts(old) == _pod_facts(new) else [self._queue.push(new)]
+        self._queue.drop(key)
+        placed = self._state.placed.get(key)
+        if new is None or not pods.node_name(new) or pods.is_finished(new):
+            self._state.remove(key)
+            return self._queue.wake() if placed or was_nominated else ()
+        if placed and _pod_facts(placed[0].pod) == _pod_facts(new):
+            placed[0].pod = new
+            return ()
+        self._state.remove(key)
+        self._state.add(PodInfo(new), pods.node_name(new))
+        return self._queue.wake(for_new_neighbour=placed is None)
 
     async def reconcile(self, key: ObjectKey) -> None:
-        pod = self.client.find(PODS, key)
-        if pod is None or pods.node_name(pod) or not pods.is_active(pod) or pod["spec"].get("schedulingGates"):
+        found = self.client.find(PODS, key)
+        if found is None or not queue.awaits_scheduling(found):
             return
-        if pod["spec"]["schedulerName"] != "default-scheduler":
+        if self._queue.is_outranked(found):
+            self.context.worker.enqueue(key)
             return
-        refusals = {meta.name(node): self._refusals(pod, node) for node in self.client.list(NODES)}
-        fitting = [name for name, reasons in refusals.items() if not reasons]
-        if not fitting:
-            await self._report_unschedulable(pod, refusals)
+        self._queue.drop(key)
+        # Parked from the start, so that a change during one of the writes below wakes it.
+        self._queue.park(found)
+        if not self._state.nodes:
+            await self._report_unschedulable(found, "no nodes available to schedule pods", {})
             return
-        chosen = min(fitting, key=functools.partial(self._crowding, pod))
+        try:
+            await self._place(PodInfo(found))
+        except NoNodeCanFit as why:
+            # The odd ending is upstream's: a later plugin misses the state that this refusal kept it from writing.
+            message = f"0/{len(self._state.nodes)} nodes are available: {why}. not found"
+            await self._report_unschedulable(found, message, {})
+
+    async def _place(self, pod: PodInfo) -> None:
+        with self._room_kept_for_nominees(pod):
+            attempt = Attempt(pod, self._state, self.client, self._verdicts_for(pod))
+            feasible, refusals = self._filter(pod, attempt)
+            outcome = self._best(pod, attempt, feasible, refusals) if feasible else self._find_victims(pod, refusals)
+        if isinstance(outcome, NodeInfo):
+            await (attempt.volumes.request(outcome) if attempt.volumes.waiting else self._bind(pod.pod, outcome))
+            return
+        reasons = [reason for node in self._state.nodes for reason in refusals.get(node, node_fit.NOT_NAMED).reasons]
+        message = refusal.summary(len(self._state.nodes), reasons)
+        if isinstance(outcome, Candidate):
+            await self._preempt(pod.pod, outcome)
+            await self._report_unschedulable(pod.pod, message, refusals, nominated=outcome.node.name)
+        else:
+            message += f" no new claims to deallocate, preemption: {outcome}"
+            await self._report_unschedulable(pod.pod, message, refusals)
+
+    @contextlib.contextmanager
+    def _room_kept_for_nominees(self, pod: PodInfo) -> Iterator[None]:
+        """A pod that has preempted others counts as being on its node, except to pods that outrank it."""
+        nominees = [PodInfo(other) for key, other in self._nominated.items() if key != pod.key]
+        nominees = [nominee for nominee in nominees if nominee.priority >= pod.priority]
+        for nominee in nominees:
+            self._state.add(nominee, nominee.pod["status"]["nominatedNodeName"])
+        try:
+            yield
+        finally:
+            for nominee in nominees:
+                self._state.remove(nominee.key)
+
+    def _best(
+        self, pod: PodInfo, attempt: Attempt, feasible: list[NodeInfo], refusals: dict[NodeInfo, Refusal]
+    ) -> NodeInfo:
+        scores = attempt.scores(feasible)
+        best = max(scores)
+        node = self._ties.choice([node for node, score in zip(feasible, scores, strict=True) if score == best])
+        ranked = sorted(zip(scores, (each.name for each in feasible), strict=True), reverse=True)[:JOURNALLED_NODES]
+        summary = f"chose {node.name}, with a score of {best}, among {len(feasible)} nodes that fit"
+        details = {"scores": {name: score for score, name in ranked}, "refused": _for_journal(refusals)}
+        self.journal.record("scheduler", "scheduled", pod.pod, summary, node=node.name, **details)
+        return node
+
+    def _verdicts_for(self, pod: PodInfo) -> Verdicts:
+        """Replicas get the same verdict from a node until that node changes."""
+        deciding = [pod.pod["spec"].get(name) for name in ("tolerations", "nodeSelector", "affinity")]
+        shape = repr((pod.requests, pod.scored_requests, pod.ports, deciding))
+        if shape not in self._verdicts and len(self._verdicts) >= KEPT_SHAPES:
+            self._verdicts.clear()
+        return self._verdicts.setdefault(shape, {})
+
+    def _filter(self, pod: PodInfo, attempt: Attempt) -> tuple[list[NodeInfo], dict[NodeInfo, Refusal]]:
+        known, nodes = self._state.by_name, self._state.nodes
+        nominated = known.get(pod.pod["status"].get("nominatedNodeName", ""))
+        if nominated and nominated.node and attempt.refusal(nominated) is None:
+            return [nominated], {}
+        if (names := node_fit.named_nodes(pod.pod)) is not None:
+            nodes = [known[name] for name in sorted(names) if name in known and known[name].node]
+        start = self._next_node % max(len(nodes), 1)
+        feasible: list[NodeInfo] = []
+        refusals: dict[NodeInfo, Refusal] = {}
+        for node in nodes[start:] + nodes[:start]:
+            if refused := attempt.refusal(node):
+                refusals[node] = refused
+            else:
+                feasible.append(node)
+                if len(feasible) == ENOUGH_FEASIBLE_NODES:
+                    self._next_node = start + len(feasible) + len(refusals)
+                    break
+        return feasible, refusals
+
+    def _find_victims(self, pod: PodInfo, refusals: dict[NodeInfo, Refusal]) -> Candidate | str:
+        def retry(node: NodeInfo) -> Refusal | None:
+            return Attempt(pod, self._state, self.client, {}).refusal(node)
+
+        nominated = self._state.by_name.get(pod.pod["status"].get("nominatedNodeName", ""))
+        leaving = [
+            other for other in (nominated.residents.values() if nominated else ()) if meta.is_deleting(other.pod)
+        ]
+        if any(other.priority < pod.priority and _was_preempted(other.pod) for other in leaving):
+            return "not eligible due to a terminating pod on the nominated node."
+        return Preemption(pod, self._state, self.client.list(resources.POD_DISRUPTION_BUDGETS), retry).search(refusals)
+
+    async def _bind(self, pod: Object, node: NodeInfo) -> None:
+        key = meta.key(pod)
         metadata = {"namespace": key.namespace, "name": key.name, "uid": meta.uid(pod)}
-        await self.client.create(PODS, {"metadata": metadata, "target": {"kind": "Node", "name": chosen}}, "binding")
-        await self.events.normal(pod, "Scheduled", f"Successfully assigned {key} to {chosen}")
+        await self.client.create(PODS, {"metadata": metadata, "target": {"kind": "Node", "name": node.name}}, "binding")
+        await self.events.normal(pod, "Scheduled", f"Successfully assigned {key} to {node.name}")
 
-    def _residents(self, node_name: str) -> list[Object]:
-        return [pod for pod in self.client.indexed(PODS, cache.by_node, node_name) if not pods.is_finished(pod)]
+    async def _preempt(self, pod: Object, chosen: Candidate) -> None:
+        message = f"{queue.SCHEDULER_NAME}: preempting to accommodate a higher priority pod"
+        condition = {"type": "DisruptionTarget", "status": "True", "reason": PREEMPTED, "message": message}
+        for victim in chosen.victims:
+            summary = f"made room on {chosen.node.name} for {meta.key(pod)}, whose priority is {pods.priority(pod)}"
+            self.journal.record("scheduler", "preempted", victim.pod, summary, node=chosen.node.name)
+            await self._set_condition(victim.pod, condition, {})
+            await self.client.delete(PODS, victim.key, uid=meta.uid(victim.pod))
+            await self.events.normal(
+                victim.pod, "Preempted", f"Preempted by pod {meta.uid(pod)} on node {chosen.node.name}"
+            )
 
-    def _refusals(self, pod: Object, node: Object) -> list[str]:
-        if node["spec"].get("unschedulable") and not placement.tolerates(pod, CORDON):
-            return ["node(s) were unschedulable"]
-        if taint := placement.untolerated_taint(pod, node):
-            return [f"node(s) had untolerated taint {{{taint['key']}: {taint.get('value', '')}}}"]
-        if not placement.selects_node(pod, node):
-            return ["node(s) didn't match Pod's node affinity/selector"]
-        residents = self._residents(meta.name(node))
-        used = functools.reduce(pods.add, map(pods.effective, residents), {"pods": len(residents)})
-        allocatable = quantity.amounts(node["status"].get("allocatable"))
-        short = placement.insufficient({"pods": 1} | pods.effective(pod), used, allocatable)
-        return ["Too many pods" if name == "pods" else f"Insufficient {name}" for name in short]
-
-    def _crowding(self, pod: Object, node_name: str) -> tuple[int, int]:
-        residents = self._residents(node_name)
-        return sum(meta.owners(other) == meta.owners(pod) for other in residents), len(residents)
-
-    async def _report_unschedulable(self, pod: Object, refusals: dict[str, list[str]]) -> None:
-        counts = Counter(reason for reasons in refusals.values() for reason in reasons)
-        summary = ", ".join(sorted(f"{count} {reason}" for reason, count in counts.items()))
-        message = (
-            f"0/{len(refusals)} nodes are available: {summary}." if refusals else "no nodes available to schedule pods"
-        )
+    async def _report_unschedulable(
+        self, pod: Object, message: str, refusals: dict[NodeInfo, Refusal], nominated: str | None = None
+    ) -> None:
+        before = conditions.find(conditions.of(pod), "PodScheduled") or {}
+        if before.get("message") == message and not nominated:
+            return
+        self.journal.record("scheduler", "unschedulable", pod, message, refused=_for_journal(refusals))
         condition = {"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": message}
-        updated = conditions.updated(conditions.of(pod), condition | {"lastProbeTime": None}, self.clock.timestamp())
-        if updated != conditions.of(pod):
-            await self.client.update(PODS, pod | {"status": pod["status"] | {"conditions": updated}}, "status")
-            await self.events.warning(pod, "FailedScheduling", message)
+        await self._set_condition(pod, condition, {"nominatedNodeName": nominated} if nominated else {})
+        await self.events.warning(pod, "FailedScheduling", message)
+
+    async def _set_condition(self, pod: Object, condition: Object, more: Object) -> None:
+        observed = condition | {"observedGeneration": pod["metadata"].get("generation")}
+        status = {"conditions": [conditions.stamped(conditions.of(pod), observed, self.clock.timestamp())]} | more
+        await self.client.patch(
+            PODS, meta.key(pod), {"status": status}, subresource="status", patch_type=PatchType.STRATEGIC
+        )
+
+
+def _node_facts(node: Object) -> tuple[object, ...]:
+    return node["spec"], meta.labels(node), node["status"].get("allocatable")
+
+
+def _pod_facts(pod: Object) -> tuple[object, ...]:
+    return pod["spec"], meta.labels(pod), meta.is_deleting(pod)
+
+
+def _was_preempted(pod: Object) -> bool:
+    return (conditions.find(conditions.of(pod), "DisruptionTarget") or {}).get("reason") == PREEMPTED
+
+
+def _for_journal(refusals: dict[NodeInfo, Refusal]) -> dict[str, str]:
+    return {node.name: ", ".join(why.reasons) for node, why in itertools.islice(refusals.items(), JOURNALLED_NODES)}
