@@ -59,6 +59,7 @@ ROLE_BINDINGS = Resource("rbac.authorization.k8s.io", "v1", "rolebindings", "Rol
 ROLES = Resource("rbac.authorization.k8s.io", "v1", "roles", "Role")
 
 CRDS = _cluster_scoped("apiextensions.k8s.io", "v1", "customresourcedefinitions", "CustomResourceDefinition")
+CSI_DRIVERS = _cluster_scoped("storage.k8s.io", "v1", "csidrivers", "CSIDriver")
 ENDPOINT_SLICES = Resource("discovery.k8s.io", "v1", "endpointslices", "EndpointSlice")
 EVENTS_V1 = Resource("events.k8s.io", "v1", "events", "Event")
 LEASES = Resource("coordination.k8s.io", "v1", "leases", "Lease")
@@ -70,3 +71,18 @@ POD_METRICS = Resource("metrics.k8s.io", "v1beta1", "pods", "PodMetrics")
 
 INFRASTRUCTURES = _cluster_scoped("config.openshift.io", "v1", "infrastructures", "Infrastructure")
 KUBE_DESCHEDULERS = Resource("operator.openshift.io", "v1", "kubedeschedulers", "KubeDescheduler")
+
+IMAGE_DIGEST_MIRROR_SETS = _cluster_scoped("config.openshift.io", "v1", "imagedigestmirrorsets", "ImageDigestMirrorSet")
+IMAGE_TAG_MIRROR_SETS = _cluster_scoped("config.openshift.io", "v1", "imagetagmirrorsets", "ImageTagMirrorSet")
+INGRESS_CONFIGS = _cluster_scoped("config.openshift.io", "v1", "ingresses", "Ingress")
+NETWORK_CONFIGS = _cluster_scoped("config.openshift.io", "v1", "networks", "Network")
+OAUTH_CONFIGS = _cluster_scoped("config.openshift.io", "v1", "oauths", "OAuth")
+IMAGE_CONTENT_SOURCE_POLICIES = _cluster_scoped(
+    "operator.openshift.io", "v1alpha1", "imagecontentsourcepolicies", "ImageContentSourcePolicy"
+)
+GROUPS = _cluster_scoped("user.openshift.io", "v1", "groups", "Group")
+OAUTH_ACCESS_TOKENS = _cluster_scoped("oauth.openshift.io", "v1", "oauthaccesstokens", "OAuthAccessToken")
+PROJECTS = _cluster_scoped("project.openshift.io", "v1", "projects", "Project")
+ROUTES = Resource("route.openshift.io", "v1", "routes", "Route")
+SCCS = _cluster_scoped("security.openshift.io", "v1", "securitycontextconstraints", "SecurityContextConstraints")
+USERS = _cluster_scoped("user.openshift.io", "v1", "users", "User")
