@@ -2,30 +2,48 @@
 
 from fakecp.controllers.runtime.controller import Registration, system_account
 
+
+def upstream(name: str, location: str, *, account: str = "", alias: str = "", component: str = "") -> Registration:
+    """One of kube-controller-manager's. `alias` is its old name; account and event source default to its name."""
+    aliases = (alias,) if alias else ()
+    return Registration(name, location, system_account(account or name), component=component, aliases=aliases)
+
+
 CONTROLLERS = (
-    Registration(
+    upstream(
         "serviceaccount-controller",
-        "core.service_accounts:DefaultServiceAccounts",
-        system_account("service-account-controller"),
-        aliases=("serviceaccount",),
+        "core.namespace_defaults:DefaultServiceAccounts",
+        account="service-account-controller",
+        alias="serviceaccount",
     ),
-    Registration(
+    upstream(
+        "root-ca-certificate-publisher-controller",
+        "core.namespace_defaults:RootCAPublisher",
+        account="root-ca-cert-publisher",
+        alias="root-ca-cert-publisher",
+    ),
+    upstream(
+        "clusterrole-aggregation-controller", "core.role_aggregation:RoleAggregator", alias="clusterrole-aggregation"
+    ),
+    upstream(
         "garbage-collector-controller",
         "core.garbage_collector:GarbageCollector",
-        system_account("generic-garbage-collector"),
-        aliases=("garbagecollector",),
+        account="generic-garbage-collector",
+        alias="garbagecollector",
     ),
-    Registration(
-        "namespace-controller",
-        "core.namespaces:NamespaceDeleter",
-        system_account("namespace-controller"),
-        aliases=("namespace",),
+    upstream("namespace-controller", "core.namespaces:NamespaceDeleter", alias="namespace"),
+    upstream(
+        "pod-garbage-collector-controller",
+        "core.pod_collector:PodCollector",
+        account="pod-garbage-collector",
+        alias="podgc",
     ),
-    Registration(
+    upstream(
         "node-lifecycle-controller",
         "core.node_lifecycle:NodeLifecycle",
-        system_account("node-controller"),
+        account="node-controller",
+        alias="nodelifecycle",
         component="node-controller",
-        aliases=("nodelifecycle",),
     ),
+    upstream("taint-eviction-controller", "core.taint_eviction:TaintEviction", account="node-controller"),
 )

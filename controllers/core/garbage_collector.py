@@ -1,61 +1,188 @@
-from collections.abc import Iterable
-from functools import partial
+"""Delete objects whose owners are gone, and carry out foreground and orphaning deletions."""
 
-from fakecp.api import cache, meta
+import contextlib
+import enum
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from fakecp.api import meta
+from fakecp.api.errors import NotFound
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.protocols import Cancel, Propagation
-from fakecp.api.resources import CRDS, Resource
+from fakecp.api.resources import CRDS, EVENTS, PODS, Resource
+from fakecp.controllers.core.reconciling import patch_metadata, remove_finalizer
 from fakecp.controllers.runtime.controller import Context, Controller, Watch
 
-Key = tuple[Resource, ObjectKey]
-DISCOVER: Key = (CRDS, ObjectKey("", ""))
+FOREGROUND, ORPHAN = "foregroundDeletion", "orphan"
 
 
-class GarbageCollector(Controller[Key]):
-    """Delete objects whose owners are all gone."""
+class Item(NamedTuple):
+    resource: str
+    key: ObjectKey
 
+
+DISCOVER = Item("", ObjectKey("", ""))
+
+
+class Owner(enum.Enum):
+    PRESENT = enum.auto()
+    GONE = enum.auto()
+    WAITING = enum.auto()
+    """Being deleted in the foreground."""
+
+
+def by_uid(obj: Object) -> Iterable[str]:
+    return (meta.uid(obj),)
+
+
+class GarbageCollector(Controller[Item]):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
+        self._resources: dict[str, Resource] = {}
+        self._kinds: dict[tuple[str, str], Resource] = {}
         self._watched: dict[Resource, Cancel] = {}
+        self._dependents: dict[str, dict[Item, bool]] = {}
+        """By the owner's UID, each with whether it blocks the owner's deletion."""
+        self._waiting: dict[str, Item] = {}
+        self._gone: set[str] = set()
+        """Owners seen to go while they had dependents. Their kind may have gone since."""
+        self._unresolved: dict[Item, None] = {}
 
-    def watches(self) -> Iterable[Watch[Key]]:
+    def watches(self) -> Iterable[Watch[Item]]:
         yield Watch(CRDS, lambda old, new: [DISCOVER])
 
     def start(self) -> None:
         self.context.worker.enqueue(DISCOVER)
 
-    async def reconcile(self, key: Key) -> None:
+    async def reconcile(self, key: Item) -> None:
         if key == DISCOVER:
             self._discover()
+        elif (obj := self._find(key)) is None:
             return
-        dependent = self.client.find(*key)
-        if dependent is None or meta.is_deleting(dependent) or not meta.owners(dependent):
-            return
-        if all(self._is_gone(owner, meta.namespace(dependent)) for owner in meta.owners(dependent)):
-            await self.client.delete(*key, uid=meta.uid(dependent), propagation=Propagation.BACKGROUND)
+        elif not meta.is_deleting(obj):
+            await self._collect(key, obj)
+        elif ORPHAN in meta.finalizers(obj):
+            await self._orphan_dependents(obj)
+            await remove_finalizer(self.client, self._resources[key.resource], obj, ORPHAN)
+        elif _waits(obj) and not any(self._dependents.get(meta.uid(obj), {}).values()):
+            await remove_finalizer(self.client, self._resources[key.resource], obj, FOREGROUND)
 
     def _discover(self) -> None:
-        served = [resource for resource in self.client.served() if resource.plural != "events"]
+        served = [resource for resource in self.client.served() if resource != EVENTS]
+        self._resources = {resource.name: resource for resource in served}
+        self._kinds = {(resource.group, resource.kind): resource for resource in served}
         for resource in self._watched.keys() - served:
             self._watched.pop(resource)()
         for resource in served:
             if resource not in self._watched:
-                self._watched[resource] = self.context.worker.watch(Watch(resource, partial(self._affected, resource)))
+                watch = Watch(resource, partial(self._observe, resource.name))
+                self._watched[resource] = self.context.worker.watch(watch)
+        while self._unresolved:
+            self.context.worker.enqueue(self._unresolved.popitem()[0])
 
-    def _affected(self, resource: Resource, old: Object | None, new: Object | None) -> Iterable[Key]:
-        if new and meta.owners(new) and (old is None or meta.owners(old) != meta.owners(new)):
-            yield resource, meta.key(new)
-        if old and not new:
-            for other in self._watched:
-                yield from (
-                    (other, meta.key(child)) for child in self.client.indexed(other, cache.by_owner, meta.uid(old))
-                )
+    def _observe(self, resource: str, old: Object | None, new: Object | None) -> Iterable[Item]:
+        if old and new and meta.owners(old) == meta.owners(new) and not _holds(new) and not _holds(old):
+            return ()
+        obj = new or old or {}
+        item, uid = Item(resource, meta.key(obj)), meta.uid(obj)
+        affected = list(self._link(item, meta.owners(old) if old else [], meta.owners(new) if new else []))
+        self._waiting.pop(uid, None)
+        self._gone.discard(uid)
+        if new is None and uid in self._dependents:
+            self._gone.add(uid)
+        if new and _waits(new):
+            self._waiting[uid] = item
+        if new is None or (_waits(new) and not (old and _waits(old))):
+            affected += self._dependents.get(uid, ())
+        return [*affected, item] if new and (meta.owners(new) or _holds(new)) else affected
 
-    def _is_gone(self, owner: Object, namespace: str) -> bool:
-        """An owner of a kind that is not served, or out of a cluster-scoped dependent's reach, is never found gone."""
-        group = owner["apiVersion"].rpartition("/")[0]
-        resource = next((r for r in self._watched if (r.group, r.kind) == (group, owner["kind"])), None)
-        if resource is None or (resource.namespaced and not namespace):
-            return False
-        found = self.client.find(resource, ObjectKey(namespace if resource.namespaced else "", owner["name"]))
-        return found is None or meta.uid(found) != owner["uid"]
+    def _link(self, item: Item, before: list[Object], after: list[Object]) -> Iterator[Item]:
+        """Move the item's edges, and yield the owners that may have been waiting for it."""
+        for owner in after:
+            self._dependents.setdefault(owner["uid"], {})[item] = bool(owner.get("blockOwnerDeletion"))
+        for uid in {owner["uid"] for owner in before} - {owner["uid"] for owner in after}:
+            del self._dependents[uid][item]
+            if not self._dependents[uid]:
+                del self._dependents[uid]
+                self._gone.discard(uid)
+        yield from (self._waiting[owner["uid"]] for owner in before if owner["uid"] in self._waiting)
+
+    def _find(self, item: Item) -> Object | None:
+        resource = self._resources.get(item.resource)
+        return self.client.find(resource, item.key) if resource else None
+
+    async def _collect(self, item: Item, obj: Object) -> None:
+        resource, owners = self._resources[item.resource], meta.owners(obj)
+        states = [await self._state_of(owner, item, obj) for owner in owners]
+        present = [owner for owner, state in zip(owners, states, strict=True) if state is Owner.PRESENT]
+        if present == owners:
+            return
+        if present:
+            await patch_metadata(self.client, resource, obj, ownerReferences=present)
+            return
+        dependents = self._dependents.get(meta.uid(obj), {})
+        if Owner.WAITING in states and dependents:
+            propagation = Propagation.FOREGROUND
+            if any(waiting in dependents for waiting in self._waiting.values()):
+                # Owners and dependents may form a circle, in which each would wait for the next.
+                unblocked = [owner | {"blockOwnerDeletion": False} for owner in owners]
+                await patch_metadata(self.client, resource, obj, ownerReferences=unblocked)
+        else:
+            propagation = _asked_for(obj)
+        await self.client.delete(resource, item.key, uid=meta.uid(obj), propagation=propagation)
+        if resource == PODS:
+            names = ", ".join(f"{owner['kind']} {owner['name']}" for owner in owners)
+            self.journal.record("garbage-collector", "deleted", obj, f"Its owner was deleted: {names}.", cause="owner")
+
+    async def _state_of(self, owner: Object, item: Item, dependent: Object) -> Owner:
+        """An owner that cannot be looked up counts as present."""
+        if owner["uid"] in self._gone and item.key.namespace:
+            return Owner.GONE
+        resource = self._kinds.get((owner["apiVersion"].rpartition("/")[0], owner["kind"]))
+        if resource is None:
+            self._unresolved[item] = None
+            return Owner.GONE if owner["uid"] in self._gone else Owner.PRESENT
+        if resource.namespaced and not item.key.namespace:
+            await self._warn_if_elsewhere(resource, owner, dependent)
+            return Owner.PRESENT
+        key = ObjectKey(item.key.namespace if resource.namespaced else "", owner["name"])
+        found = self.client.find(resource, key)
+        if self.context.environment.foreign and not (found and meta.uid(found) == owner["uid"]):
+            # The cache of another server's objects may lag behind.
+            with contextlib.suppress(NotFound):
+                found = await self.client.get(resource, key)
+        if found is None or meta.uid(found) != owner["uid"]:
+            await self._warn_if_elsewhere(resource, owner, dependent)
+            return Owner.GONE
+        return Owner.WAITING if _waits(found) else Owner.PRESENT
+
+    async def _warn_if_elsewhere(self, resource: Resource, owner: Object, dependent: Object) -> None:
+        namespace = meta.namespace(dependent)
+        found = self.client.indexed(resource, by_uid, owner["uid"]) if resource.namespaced else ()
+        if found and meta.namespace(found[0]) != namespace:
+            identity = f"{owner['apiVersion']}/{owner['kind']}, namespace: {namespace}, name: {owner['name']}"
+            message = f'ownerRef [{identity}, uid: {owner["uid"]}] does not exist in namespace "{namespace}"'
+            await self.events.warning(dependent, "OwnerRefInvalidNamespace", message)
+
+    async def _orphan_dependents(self, owner: Object) -> None:
+        uid = meta.uid(owner)
+        for item in list(self._dependents.get(uid, ())):
+            if dependent := self._find(item):
+                others = [other for other in meta.owners(dependent) if other["uid"] != uid]
+                await patch_metadata(self.client, self._resources[item.resource], dependent, ownerReferences=others)
+
+
+def _waits(obj: Object) -> bool:
+    return meta.is_deleting(obj) and FOREGROUND in meta.finalizers(obj)
+
+
+def _holds(obj: Object) -> bool:
+    """Whether the object's deletion waits for this controller."""
+    return meta.is_deleting(obj) and (FOREGROUND in meta.finalizers(obj) or ORPHAN in meta.finalizers(obj))
+
+
+def _asked_for(obj: Object) -> Propagation:
+    if ORPHAN in meta.finalizers(obj):
+        return Propagation.ORPHAN
+    return Propagation.FOREGROUND if FOREGROUND in meta.finalizers(obj) else Propagation.BACKGROUND
