@@ -25,7 +25,9 @@ class InEveryNamespace(Controller[str]):
 
     def watches(self) -> Iterable[Watch[str]]:
         yield Watch(NAMESPACES, lambda old, new: [meta.name(new)] if new else [])
-        yield Watch(self.resource, lambda old, new: [meta.namespace(old)] if old and meta.name(old) == self.name else [])
+        yield Watch(
+            self.resource, lambda old, new: [meta.namespace(old)] if old and meta.name(old) == self.name else []
+        )
 
     async def reconcile(self, key: str) -> None:
         namespace = self.client.find(NAMESPACES, ObjectKey("", key))
