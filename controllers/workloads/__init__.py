@@ -1,18 +1,22 @@
 """The controllers that make pods."""
 
-from fakecp.controllers.runtime.controller import Registration, system_account
+from fakecp.controllers.core import upstream
 
 CONTROLLERS = (
-    Registration(
-        "deployment-controller",
-        "workloads.deployment:DeploymentController",
-        system_account("deployment-controller"),
-        aliases=("deployment",),
+    upstream("deployment-controller", "workloads.deployment:DeploymentController", alias="deployment"),
+    upstream("replicaset-controller", "workloads.replica_set:ReplicaSetController", alias="replicaset"),
+    upstream(
+        "replicationcontroller-controller",
+        "workloads.replica_set:ReplicationController",
+        account="replication-controller",
+        alias="replicationcontroller",
+        component="replication-controller",
     ),
-    Registration(
-        "replicaset-controller",
-        "workloads.replica_set:ReplicaSetController",
-        system_account("replicaset-controller"),
-        aliases=("replicaset",),
+    upstream("statefulset-controller", "workloads.stateful_set:StatefulSetController", alias="statefulset"),
+    upstream(
+        "daemonset-controller",
+        "workloads.daemon_set:DaemonSetController",
+        account="daemon-set-controller",
+        alias="daemonset",
     ),
 )

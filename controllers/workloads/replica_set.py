@@ -1,52 +1,91 @@
-from collections.abc import Iterable
+"""Keep a number of identical pods running."""
 
-from fakecp.api import cache, meta, pods
-from fakecp.api.errors import StatusError
-from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.resources import PODS, REPLICA_SETS
-from fakecp.controllers.runtime.controller import Controller, Watch, its_controller, itself
+from collections import Counter
+
+from fakecp.api import conditions, labels, meta, pods
+from fakecp.api.errors import Conflict, StatusError
+from fakecp.api.labels import Selector
+from fakecp.api.meta import Object
+from fakecp.api.resources import PODS, REPLICA_SETS, REPLICATION_CONTROLLERS
+from fakecp.controllers.core.reconciling import pace, soonest, write_status
+from fakecp.controllers.runtime.controller import Requeue
+from fakecp.controllers.workloads import readiness, rollout
+from fakecp.controllers.workloads.pod_owner import PodOwner, from_template, retry_delay
+from fakecp.controllers.workloads.readiness import Availability
+
+REPLICA_FAILURE = "ReplicaFailure"
 
 
-class ReplicaSetController(Controller[ObjectKey]):
-    def watches(self) -> Iterable[Watch[ObjectKey]]:
-        yield Watch(REPLICA_SETS, itself)
-        yield Watch(PODS, its_controller("ReplicaSet"))
+class ReplicaSetController(PodOwner):
+    resource = REPLICA_SETS
 
-    async def reconcile(self, key: ObjectKey) -> None:
-        replica_set = self.client.find(REPLICA_SETS, key)
-        if replica_set is None or meta.is_deleting(replica_set):
-            return
-        active = [
-            pod for pod in self.client.indexed(PODS, cache.by_owner, meta.uid(replica_set)) if pods.is_active(pod)
-        ]
-        wanted = replica_set["spec"]["replicas"]
-        for _ in range(wanted - len(active)):
-            await self._create_pod(replica_set)
-        for pod in sorted(active, key=_worth_keeping, reverse=True)[wanted:]:
-            await self.client.delete(PODS, meta.key(pod), uid=meta.uid(pod))
-            await self.events.normal(replica_set, "SuccessfulDelete", f"Deleted pod: {meta.name(pod)}")
-        ready = sum(map(pods.is_ready, active))
-        counts = {"fullyLabeledReplicas": len(active), "readyReplicas": ready, "availableReplicas": ready}
-        status = {"replicas": len(active), "observedGeneration": replica_set["metadata"]["generation"]}
-        status |= {name: count for name, count in counts.items() if count}
-        if status != replica_set["status"]:
-            await self.client.update(REPLICA_SETS, replica_set | {"status": status}, "status")
-
-    async def _create_pod(self, owner: Object) -> None:
-        template = owner["spec"]["template"]
-        metadata = template["metadata"] | {
-            "name": None,
-            "generateName": f"{meta.name(owner)}-",
-            "namespace": meta.namespace(owner),
-            "ownerReferences": [meta.owner_reference(owner)],
-        }
+    async def sync(self, owner: Object) -> Requeue | None:
+        members = await self.claim_pods(owner)
+        active = [pod for pod in members if pods.is_active(pod)]
+        missing = 0 if meta.is_deleting(owner) else owner["spec"]["replicas"] - len(active)
+        held_until = self._held_until(owner, members) if missing > 0 else None
         try:
-            pod = await self.client.create(PODS, {"metadata": metadata, "spec": template["spec"]})
-        except StatusError as error:
-            await self.events.warning(owner, "FailedCreate", f"Error creating: {error}")
+            if missing < 0:
+                await self._scale_down(owner, active, -missing)
+            elif held_until is None:
+                await self._scale_up(owner, missing)
+        except Conflict:
             raise
-        await self.events.normal(owner, "SuccessfulCreate", f"Created pod: {meta.name(pod)}")
+        except StatusError as error:
+            failure = {"reason": "FailedCreate" if missing > 0 else "FailedDelete", "message": str(error)}
+            await self._report(owner, active, failure)
+            raise
+        available_at = await self._report(owner, active, None)
+        await pace(len(members))
+        return soonest([held_until, available_at])
+
+    def _held_until(self, owner: Object, members: list[Object]) -> float | None:
+        """Pods that their kubelet rejects are replaced ever more slowly, or the cluster would never settle."""
+        rejected = [pod for pod in members if pods.phase(pod) == "Failed" and "containerStatuses" not in pod["status"]]
+        delay = retry_delay(len(rejected) // owner["spec"]["replicas"] - 1)
+        due = max(map(readiness.created_at, rejected)) + delay if delay else 0
+        return due if due > self.clock.now() else None
+
+    async def _scale_up(self, owner: Object, count: int) -> None:
+        for _ in range(count):
+            if not await self.create_pod(owner, from_template(owner, owner["spec"]["template"])):
+                return
+
+    async def _scale_down(self, owner: Object, active: list[Object], count: int) -> None:
+        parent = meta.controller_of(owner)
+        family = self.controlled(self.resource, {"metadata": owner["metadata"] | parent}) if parent else []
+        related = [pod for each in family for pod in self.controlled(PODS, each) if pods.is_active(pod)]
+        crowding, now = Counter(map(pods.node_name, related)), self.clock.now()
+        newest = max(family, key=rollout.revision, default=owner)
+        if rollout.revision(newest) > rollout.revision(owner):
+            cause, why = "rollout", f"is giving way to {meta.name(newest)} in a rollout"
+        else:
+            cause, why = "scale-down", f"was scaled down to {owner['spec']['replicas']}"
+        for pod in sorted(active, key=lambda pod: readiness.worth(pod, now, crowding[pods.node_name(pod)]))[:count]:
+            await self.delete_pod(owner, pod, cause, why)
+
+    async def _report(self, owner: Object, active: list[Object], failure: Object | None) -> float | None:
+        """Returns when the next pod turns available."""
+        availability = Availability.of(owner, self.clock.now())
+        wanted_labels = (meta.dig(owner["spec"], "template", "metadata", "labels") or {}).items()
+        current = [each for each in conditions.of(owner) if failure or each["type"] != REPLICA_FAILURE]
+        if failure and not conditions.find(current, REPLICA_FAILURE):
+            failed = {"type": REPLICA_FAILURE, "status": "True"} | failure
+            current = conditions.updated(current, failed, self.clock.timestamp())
+        status = {
+            "replicas": len(active),
+            "fullyLabeledReplicas": sum(wanted_labels <= meta.labels(pod).items() for pod in active),
+            "readyReplicas": sum(map(pods.is_ready, active)),
+            "availableReplicas": sum(map(availability.holds, active)),
+            "observedGeneration": owner["metadata"]["generation"],
+            "conditions": current,
+        }
+        await write_status(self.client, self.resource, owner, status)
+        return availability.next_change(active)
 
 
-def _worth_keeping(pod: Object) -> tuple[bool, bool]:
-    return bool(pods.node_name(pod)), pods.is_ready(pod)
+class ReplicationController(ReplicaSetController):
+    resource = REPLICATION_CONTROLLERS
+
+    def selector(self, owner: Object) -> Selector:
+        return labels.from_map(owner["spec"].get("selector"))

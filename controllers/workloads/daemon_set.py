@@ -1,0 +1,181 @@
+"""One pod on every node that suits it."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+
+from fakecp.api import meta, placement, pods
+from fakecp.api.errors import StatusError
+from fakecp.api.meta import Object, ObjectKey
+from fakecp.api.resources import CONTROLLER_REVISIONS, DAEMON_SETS, NODES, PODS
+from fakecp.controllers.core.reconciling import is_namespace_terminating, pace, share_of, soonest, write_status
+from fakecp.controllers.runtime.controller import Requeue, Watch
+from fakecp.controllers.workloads import daemon_pods, readiness, revisions
+from fakecp.controllers.workloads.pod_owner import PodOwner
+from fakecp.controllers.workloads.readiness import Availability
+from fakecp.controllers.workloads.revisions import REVISION_LABEL
+
+
+@dataclass
+class Pass:
+    """One reconcile's view of a set."""
+
+    owner: Object
+    prototype: Object
+    by_node: dict[str, list[Object]]
+    """Oldest first."""
+    nodes: dict[str, Object]
+    availability: Availability
+    wanted: dict[str, None] = field(init=False)
+    """The nodes that should run a pod."""
+    retry_at: list[float | None] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.wanted = {name: None for name, node in self.nodes.items() if daemon_pods.should_run(self.prototype, node)}
+
+    def bound(self, name: str) -> int:
+        amount = meta.dig(self.owner["spec"]["updateStrategy"], "rollingUpdate", name) if self.is_rolling else 0
+        return share_of(len(self.wanted), amount or 0, round_up=True)
+
+    @property
+    def is_rolling(self) -> bool:
+        return bool(self.owner["spec"]["updateStrategy"]["type"] == "RollingUpdate")
+
+    def is_current(self, pod: Object) -> bool:
+        return meta.labels(pod).get(REVISION_LABEL) == meta.labels(self.prototype)[REVISION_LABEL]
+
+    def old_and_new(self, node: str) -> tuple[list[Object], list[Object]]:
+        active = list(filter(pods.is_active, self.by_node.get(node, ())))
+        return [pod for pod in active if not self.is_current(pod)], list(filter(self.is_current, active))
+
+
+class DaemonSetController(PodOwner):
+    resource, owns = DAEMON_SETS, (PODS, CONTROLLER_REVISIONS)
+
+    def watches(self) -> Iterable[Watch[ObjectKey]]:
+        yield from super().watches()
+        yield Watch(NODES, self._node_changed)
+
+    def _node_changed(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
+        if old and new and meta.labels(old) == meta.labels(new) and placement.taints(old) == placement.taints(new):
+            return ()
+        return map(meta.key, self.client.list(DAEMON_SETS))
+
+    def slot(self, pod: Object) -> Hashable:
+        return daemon_pods.target_node(pod)
+
+    async def sync(self, owner: Object) -> Requeue | None:
+        if meta.is_deleting(owner):
+            return None
+        members = readiness.oldest_first(await self.claim_pods(owner))
+        try:
+            claimed = await self.claim(CONTROLLER_REVISIONS, owner)
+            history = await revisions.record(self.client, owner, claimed, REVISION_LABEL)
+        except StatusError as error:
+            if is_namespace_terminating(error):
+                return None
+            raise
+        this = self._survey(owner, history.latest, members)
+        try:
+            await self._place(this)
+            if this.is_rolling:
+                await (self._surge(this) if this.bound("maxSurge") else self._roll(this))
+        finally:
+            await self._report(this, history.collisions)
+        digests = {meta.labels(pod).get(REVISION_LABEL) for pod in members}
+        in_use = [meta.name(each) for each in history.revisions if meta.labels(each).get(REVISION_LABEL) in digests]
+        await history.truncate(self.client, in_use, owner["spec"]["revisionHistoryLimit"])
+        await pace(len(this.nodes))
+        return soonest([*this.retry_at, this.availability.next_change(members)])
+
+    def _survey(self, owner: Object, revision: Object, members: list[Object]) -> Pass:
+        by_node: dict[str, list[Object]] = {}
+        for pod in members:
+            by_node.setdefault(daemon_pods.target_node(pod), []).append(pod)
+        prototype = daemon_pods.prototype(owner, meta.labels(revision).get(REVISION_LABEL, ""))
+        nodes = {meta.name(node): node for node in self.client.list(NODES)}
+        return Pass(owner, prototype, by_node, nodes, Availability.of(owner, self.clock.now()))
+
+    async def _place(self, this: Pass) -> None:
+        for node in this.wanted:
+            if node not in this.by_node:
+                await self._create(this, node)
+        for node, present in this.by_node.items():
+            staying = [pod for pod in present if not meta.is_deleting(pod)]
+            if node not in this.nodes:
+                # Bound pods are left to the pod garbage collector.
+                unfit = [pod for pod in staying if not pods.node_name(pod)]
+            elif daemon_pods.may_stay(this.prototype, this.nodes[node]):
+                unfit = []
+                await self._thin_out(this, node, staying)
+            else:
+                unfit = staying
+            for pod in unfit:
+                await self.delete_pod(this.owner, pod, "node-unfit", f"no longer runs on the node {node}")
+
+    async def _thin_out(self, this: Pass, node: str, staying: list[Object]) -> None:
+        for pod in filter(pods.is_finished, staying):
+            this.retry_at.append(retry_at := await self.clear_finished(this.owner, pod))
+            found = f"Found {pods.phase(pod).lower()} daemon pod {meta.key(pod)} on node {node}, will try to"
+            if retry_at is None and pods.phase(pod) == "Failed":
+                await self.events.warning(this.owner, "FailedDaemonPod", f"{found} kill it")
+            elif retry_at is None:
+                await self.events.normal(this.owner, "SucceededDaemonPod", f"{found} delete it")
+        groups = this.old_and_new(node) if this.bound("maxSurge") else [list(filter(pods.is_active, staying))]
+        for group in groups:
+            for pod in sorted(group, key=lambda pod: not pods.node_name(pod))[1:]:
+                await self.delete_pod(this.owner, pod, "duplicate", f"has another pod on the node {node}")
+
+    async def _roll(self, this: Pass) -> None:
+        """Delete old pods as far as maxUnavailable allows; those that are unavailable cost nothing more."""
+        room, candidates = max(this.bound("maxUnavailable"), 1), []
+        for node in this.wanted:
+            old, new = this.old_and_new(node)
+            if len(old) + len(new) != 1 or not this.availability.holds((old or new)[0]):
+                room -= 1
+                if len(old) == 1 and not new:
+                    await self._retire(this, old[0])
+            else:
+                candidates += old
+        for pod in candidates[: max(room, 0)]:
+            await self._retire(this, pod)
+
+    async def _surge(self, this: Pass) -> None:
+        """Start new pods beside the old ones, which go once their successors are available."""
+        room, candidates = this.bound("maxSurge"), []
+        for node in this.wanted:
+            old, new = this.old_and_new(node)
+            if not old:
+                continue
+            if not new and this.availability.holds(old[0]):
+                candidates.append(node)
+            elif not new:
+                await self._create(this, node)
+            elif this.availability.holds(new[0]) or not pods.is_ready(old[0]):
+                await self._retire(this, old[0], to_replace=False)
+            else:
+                room -= 1
+        for node in candidates[: max(room, 0)]:
+            await self._create(this, node)
+
+    async def _create(self, this: Pass, node: str) -> None:
+        await self.create_pod(this.owner, daemon_pods.for_node(this.prototype, node))
+
+    async def _retire(self, this: Pass, pod: Object, *, to_replace: bool = True) -> None:
+        await self.delete_pod(this.owner, pod, "rollout", "is rolling out a new template", to_replace=to_replace)
+
+    async def _report(self, this: Pass, collisions: int) -> None:
+        running = {node: live[0] for node, each in this.by_node.items() if (live := [p for p in each if not pods.is_finished(p)])}
+        placed = [running[node] for node in this.wanted if node in running]
+        available = sum(map(this.availability.holds, placed))
+        status = this.owner["status"] | {
+            "observedGeneration": this.owner["metadata"]["generation"],
+            "desiredNumberScheduled": len(this.wanted),
+            "currentNumberScheduled": len(placed),
+            "numberMisscheduled": len(running.keys() & this.nodes.keys()) - len(placed),
+            "numberReady": sum(map(pods.is_ready, placed)),
+            "updatedNumberScheduled": sum(map(this.is_current, placed)),
+            "numberAvailable": available,
+            "numberUnavailable": len(this.wanted) - available,
+            "collisionCount": collisions or None,
+        }
+        await write_status(self.client, DAEMON_SETS, this.owner, status)
