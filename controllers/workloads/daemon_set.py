@@ -164,7 +164,11 @@ class DaemonSetController(PodOwner):
         await self.delete_pod(this.owner, pod, "rollout", "is rolling out a new template", to_replace=to_replace)
 
     async def _report(self, this: Pass, collisions: int) -> None:
-        running = {node: live[0] for node, each in this.by_node.items() if (live := [p for p in each if not pods.is_finished(p)])}
+        running = {
+            node: live[0]
+            for node, each in this.by_node.items()
+            if (live := [p for p in each if not pods.is_finished(p)])
+        }
         placed = [running[node] for node in this.wanted if node in running]
         available = sum(map(this.availability.holds, placed))
         status = this.owner["status"] | {

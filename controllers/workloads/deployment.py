@@ -56,7 +56,9 @@ class DeploymentController(OwnerController):
         return ()
 
     async def sync(self, owner: Object) -> Requeue | None:
-        sets = sorted(await self.claim(REPLICA_SETS, owner), key=lambda each: (readiness.created_at(each), revision(each)))
+        sets = sorted(
+            await self.claim(REPLICA_SETS, owner), key=lambda each: (readiness.created_at(each), revision(each))
+        )
         new = next((each for each in sets if has_template(each, owner)), None)
         rollout = Rollout(owner, [each for each in sets if each is not new], new)
         if meta.is_deleting(owner):
@@ -117,7 +119,9 @@ class DeploymentController(OwnerController):
             new = rollout.new = await self.client.update(REPLICA_SETS, with_spec(refreshed, minReadySeconds=wait))
         status = deployment["status"]
         if not deployment_status.progress(status):
-            status = self._progressed(rollout, "True", "FoundNewReplicaSet", f'Found new replica set "{meta.name(new)}"')
+            status = self._progressed(
+                rollout, "True", "FoundNewReplicaSet", f'Found new replica set "{meta.name(new)}"'
+            )
         await self._take_revision(rollout, new, status)
 
     async def _create_new(self, rollout: Rollout) -> None:
@@ -195,7 +199,8 @@ def _replica_set(rollout: Rollout) -> Object:
         "spec": {
             "replicas": rollout.next_size_of_new(),
             "minReadySeconds": spec.get("minReadySeconds", 0),
-            "selector": spec["selector"] | {"matchLabels": spec["selector"].get("matchLabels", {}) | {HASH_LABEL: digest}},
+            "selector": spec["selector"]
+            | {"matchLabels": spec["selector"].get("matchLabels", {}) | {HASH_LABEL: digest}},
             "template": meta.with_metadata(spec["template"], labels=labels),
         },
     }

@@ -20,7 +20,11 @@ def with_condition(status: Object, condition: Object, now: str, *, refresh: bool
     """A condition that keeps its status and reason stays as it is, unless it is refreshed."""
     current = status.get("conditions", [])
     before = conditions.find(current, condition["type"])
-    if before and not refresh and (before["status"], before.get("reason")) == (condition["status"], condition["reason"]):
+    if (
+        before
+        and not refresh
+        and (before["status"], before.get("reason")) == (condition["status"], condition["reason"])
+    ):
         return status
     stamped = conditions.stamped(current, condition | {"lastUpdateTime": now}, now)
     return status | {"conditions": [*_without(status, condition["type"])["conditions"], stamped]}
@@ -74,7 +78,11 @@ def is_complete(deployment: Object, status: Object) -> bool:
 def deadline(deployment: Object, status: Object) -> float | None:
     """When the rollout times out unless it moves on."""
     current = progress(status)
-    if not has_deadline(deployment) or not current.get("lastUpdateTime") or current.get("reason") in (COMPLETED, TIMED_OUT):
+    if (
+        not has_deadline(deployment)
+        or not current.get("lastUpdateTime")
+        or current.get("reason") in (COMPLETED, TIMED_OUT)
+    ):
         return None
     return times.parse_timestamp(current["lastUpdateTime"]) + int(deployment["spec"]["progressDeadlineSeconds"])
 

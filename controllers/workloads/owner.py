@@ -62,7 +62,9 @@ class OwnerController(Controller[ObjectKey]):
                 others = [other for other in meta.owners(obj) if other["uid"] != meta.uid(owner)]
                 with contextlib.suppress(NotFound):
                     await patch_metadata(self.client, resource, obj, ownerReferences=others)
-        for obj in selection.selected(self.client, resource, meta.namespace(owner), selector, selection.orphans_by_label):
+        for obj in selection.selected(
+            self.client, resource, meta.namespace(owner), selector, selection.orphans_by_label
+        ):
             if fits(obj) and not meta.is_deleting(obj) and not meta.is_deleting(owner):
                 self.require_unchanged(owner)
                 others = [other for other in meta.owners(obj) if other["uid"] != meta.uid(owner)]

@@ -80,7 +80,9 @@ class StatefulSetController(PodOwner):
             return None
         members = {_ordinal(pod): pod for pod in await self.claim_pods(owner)}
         try:
-            history = await revisions.record(self.client, owner, await self.claim(CONTROLLER_REVISIONS, owner), HASH_LABEL)
+            history = await revisions.record(
+                self.client, owner, await self.claim(CONTROLLER_REVISIONS, owner), HASH_LABEL
+            )
         except StatusError as error:
             if is_namespace_terminating(error):
                 return None
@@ -143,7 +145,9 @@ class StatefulSetController(PodOwner):
 
     async def _create(self, this: Pass, ordinal: int) -> None:
         pod = _pod(this.owner, this.revision_for(ordinal), ordinal)
-        if await self._create_claims(this.owner, meta.name(pod)) and (created := await self.create_pod(this.owner, pod)):
+        if await self._create_claims(this.owner, meta.name(pod)) and (
+            created := await self.create_pod(this.owner, pod)
+        ):
             this.members[ordinal] = created
 
     async def _create_claims(self, owner: Object, pod_name: str) -> bool:
@@ -169,7 +173,9 @@ class StatefulSetController(PodOwner):
             if claim := self.client.find(PERSISTENT_VOLUME_CLAIMS, meta.key(wanted)):
                 owners = stateful_claims.owners_of(claim, owner, pod, condemned=condemned)
                 if owners != meta.owners(claim):
-                    await self.client.update(PERSISTENT_VOLUME_CLAIMS, meta.with_metadata(claim, ownerReferences=owners))
+                    await self.client.update(
+                        PERSISTENT_VOLUME_CLAIMS, meta.with_metadata(claim, ownerReferences=owners)
+                    )
 
     async def _report(self, this: Pass, collisions: int) -> None:
         owner, members = this.owner, self.controlled(PODS, this.owner)
