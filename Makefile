@@ -24,6 +24,7 @@ bench: $(VENV)/.installed-dev tools
 
 tables: $(VENV)/.installed-dev tools
 	$(VENV)/bin/python -m tools.generate_tables
+	$(VENV)/bin/python -m tools.generate_openshift_table
 	$(VENV)/bin/python -m tools.generate_crds
 
 $(VENV)/.installed: pyproject.toml constraints.txt

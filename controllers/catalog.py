@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from fakecp.api.errors import UsageError
-from fakecp.controllers import core, descheduler, descheduler_operator, kubelet, scheduler, workloads
+from fakecp.controllers import core, descheduler, descheduler_operator, kubelet, openshift, scheduler, workloads
 from fakecp.controllers.runtime.controller import Registration
 
 KUBERNETES = (*core.CONTROLLERS, *workloads.CONTROLLERS, *scheduler.CONTROLLERS, *kubelet.CONTROLLERS)
-OPENSHIFT = descheduler_operator.CONTROLLERS
+OPENSHIFT = (*openshift.CONTROLLERS, *descheduler_operator.CONTROLLERS)
 PROGRAMS = (*descheduler.PROGRAMS, *descheduler_operator.PROGRAMS)
 
 

@@ -171,7 +171,7 @@ def write(name: str, table: Json) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as home, reference.running(Path(home)) as real:
         packages = type_tables(real)
-        for stale in TABLES.glob("*.json"):
+        for stale in TABLES.glob("io.k8s.*.json"):
             stale.unlink()
         for package, types in packages.items():
             write(package, dict(sorted(types.items())))

@@ -71,7 +71,7 @@ class ControlPlane:
         config = self.config
         plugins = order.choose(
             with_openshift=self.preset.openshift,
-            enable=config.enable_admission_plugins,
+            enable={*config.enable_admission_plugins, *self.preset.admission_plugins},
             disable=config.disable_admission_plugins,
         )
         shared = (self.authorizer, self.clock, self.entropy, self.journal)

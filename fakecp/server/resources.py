@@ -14,6 +14,8 @@ from fakecp.server.paths import Target
 from fakecp.server.rendering import Renderer
 
 _ON_COLLECTION = ("list", "watch", "deletecollection", "create")
+_WITHIN_THEMSELVES = (("", "namespaces"), ("project.openshift.io", "projects"))
+"""A RoleBinding in a namespace can grant rights on that namespace."""
 
 
 class ResourceEndpoint:
@@ -40,8 +42,7 @@ class ResourceEndpoint:
         query = dict(reversed(pairs))
         verb = paths.verb(scope.get("method", "GET"), target, query)
         name = target.name or (paths.selected_name(query) if verb in ("list", "watch") else "")
-        # Upstream counts a Namespace as lying within itself.
-        namespace = target.name if (target.group, target.plural) == ("", "namespaces") else target.namespace
+        namespace = target.name if (target.group, target.plural) in _WITHIN_THEMSELVES else target.namespace
         self._registry.authorize(Access(user, verb, target.group, target.plural, namespace, name, target.subresource))
         served = self._registry.backend.catalog.find(target.group, target.version, target.plural)
         if served is None or (target.subresource and target.subresource not in served.subresources):

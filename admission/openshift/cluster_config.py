@@ -1,0 +1,15 @@
+"""The cluster-wide settings that several plugins read."""
+
+from fakecp.api.admission import AdmissionRequest
+from fakecp.api.meta import Object, ObjectKey
+from fakecp.api.protocols import Reader
+from fakecp.api.resources import INFRASTRUCTURES
+
+SINGLETON = ObjectKey("", "cluster")
+
+
+def infrastructure_status(reader: Reader, request: AdmissionRequest) -> Object:
+    infrastructure = reader.find(INFRASTRUCTURES, SINGLETON)
+    if infrastructure is None:
+        raise request.forbidden('infrastructure.config.openshift.io "cluster" not found')
+    return infrastructure.get("status") or {}

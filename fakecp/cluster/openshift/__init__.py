@@ -1,0 +1,1 @@
+"""What an OpenShift cluster starts with."""

@@ -1,0 +1,1 @@
+"""The OpenShift kinds that are built in instead of being CRDs."""

@@ -1,0 +1,3 @@
+from fakecp.registry.handlers.openshift.resourceaccessreviews import WhoCan
+
+HANDLER = WhoCan
