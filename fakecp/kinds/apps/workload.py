@@ -36,4 +36,4 @@ class ReplicatedStrategy(Strategy):
 def template_cells(spec: Object) -> list[str]:
     containers = spec["template"]["spec"]["containers"]
     names, images = (",".join(container.get(key, "") for container in containers) for key in ("name", "image"))
-    return [names, images, labels.to_text(spec["selector"])]
+    return [names, images, labels.to_text(spec.get("selector")) or "<none>"]

@@ -12,6 +12,14 @@ FROZEN_SPEC = (
     "`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations),"
     "`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)"
 )
+SCHEDULING_GATED = {
+    "type": "PodScheduled",
+    "status": "False",
+    "lastProbeTime": None,
+    "lastTransitionTime": None,
+    "reason": "SchedulingGated",
+    "message": "Scheduling is blocked due to non-empty scheduling gates",
+}
 
 
 class PodStatusRules(StatusRules):
@@ -38,14 +46,12 @@ class PodStrategy(Strategy):
     }
 
     def default(self, obj: Object) -> None:
-        defaults.default_spec(obj["spec"])
-        obj["spec"].setdefault("enableServiceLinks", True)
-        for _, container in pods.containers(obj):
-            if limits := container["resources"].get("limits"):
-                defaults.fill(container["resources"].setdefault("requests", {}), limits)
+        defaults.default_pod(obj["spec"])
 
     def prepare_create(self, obj: Object) -> None:
         obj["status"] = {"phase": "Pending", "qosClass": pods.qos_class(obj)}
+        if obj["spec"].get("schedulingGates"):
+            obj["status"]["conditions"] = [dict(SCHEDULING_GATED)]
 
     def validate(self, obj: Object) -> Errors:
         yield from super().validate(obj)

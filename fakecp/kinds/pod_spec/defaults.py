@@ -1,7 +1,12 @@
-"""Defaults of a PodSpec."""
+"""Defaults of a PodSpec. Those that the schema states, such as a port's protocol, are set while decoding."""
+
+import re
 
 from fakecp.api import meta, quantity
 from fakecp.api.meta import Object
+
+CONTAINER_GROUPS = ("initContainers", "containers", "ephemeralContainers")
+PROBES = frozenset({"livenessProbe", "readinessProbe", "startupProbe"})
 
 _SPEC = {
     "dnsPolicy": "ClusterFirst",
@@ -10,6 +15,15 @@ _SPEC = {
     "schedulerName": "default-scheduler",
 }
 _PROBE = {"timeoutSeconds": 1, "periodSeconds": 10, "successThreshold": 1, "failureThreshold": 3}
+_HTTP_GET = {"path": "/", "scheme": "HTTP"}
+_HOST_PART = "[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?"
+_PATH_PART = "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
+_IMAGE = re.compile(
+    rf"(?:(?:{_HOST_PART}(?:\.{_HOST_PART})*|\[[a-fA-F0-9:]+\])(?::[0-9]+)?/)?{_PATH_PART}(?:/{_PATH_PART})*"
+    r"(?::(?P<tag>\w[\w.-]{0,127}))?(?P<digest>@sha(?:256:[0-9a-f]{64}|384:[0-9a-f]{96}|512:[0-9a-f]{128}))?",
+    re.ASCII,
+)
+_MAX_IMAGE_LENGTH = 600
 
 
 def fill(target: Object, defaults: Object) -> None:
@@ -22,14 +36,29 @@ def default_spec(spec: Object) -> None:
     spec.setdefault("securityContext", {})
     if account := spec.get("serviceAccountName") or spec.get("serviceAccount"):
         spec["serviceAccountName"] = spec["serviceAccount"] = account
-    for group in ("initContainers", "containers", "ephemeralContainers"):
+    for group in CONTAINER_GROUPS:
         for container in spec.get(group) or ():
             _default_container(container)
     for volume in spec.get("volumes", ()):
-        if len(volume) == 1:
-            volume["emptyDir"] = {}
-        for source in volume.keys() & {"secret", "configMap", "downwardAPI", "projected"}:
-            volume[source].setdefault("defaultMode", 0o644)
+        _default_volume(volume)
+    round_up(spec.get("overhead"))
+    _round_requirements(spec.get("resources", {}))
+
+
+def default_pod(spec: Object) -> None:
+    """A pod gets more than a template does."""
+    default_spec(spec)
+    spec.setdefault("enableServiceLinks", True)
+    if spec["terminationGracePeriodSeconds"] < 0:
+        spec["terminationGracePeriodSeconds"] = 1
+    containers = [*spec.get("initContainers", ()), *(spec["containers"] or ())]
+    for container in containers:
+        if limits := container["resources"].get("limits"):
+            fill(container["resources"].setdefault("requests", {}), limits)
+        for port in container.get("ports", ()) if spec.get("hostNetwork") else ():
+            meta.put(port, "hostPort", port.get("hostPort") or port["containerPort"])
+    if spec.get("resources"):
+        _default_pod_level_resources(spec)
 
 
 def round_up(resource_list: dict[str, str] | None) -> None:
@@ -40,19 +69,112 @@ def round_up(resource_list: dict[str, str] | None) -> None:
             resource_list[name] = str(amount._replace(nanos=amount.milli * 10**6))
 
 
+def default_claim_spec(spec: Object) -> None:
+    spec.setdefault("volumeMode", "Filesystem")
+    _round_requirements(spec["resources"])
+
+
+def is_pod_level_resource(name: str) -> bool:
+    return name in ("cpu", "memory") or name.startswith("hugepages-")
+
+
+def container_totals(spec: Object, side: str) -> dict[str, quantity.Quantity]:
+    """The most that the containers need at once, in the notation of the first that names each resource."""
+    totals: dict[str, quantity.Quantity] = {}
+    sidecars: dict[str, quantity.Quantity] = {}
+    peaks = []
+    for container in spec["containers"] or ():
+        totals = _sum(totals, container["resources"].get(side))
+    for container in spec.get("initContainers", ()):
+        declared = container["resources"].get(side)
+        peaks.append(_sum(sidecars, declared))
+        if container.get("restartPolicy") == "Always":
+            totals, sidecars = _sum(totals, declared), peaks[-1]
+    for peak in peaks:
+        totals |= {name: size for name, size in peak.items() if name not in totals or size.nanos > totals[name].nanos}
+    return totals
+
+
+def _sum(totals: dict[str, quantity.Quantity], resource_list: dict[str, str] | None) -> dict[str, quantity.Quantity]:
+    result = dict(totals)
+    for name, text in (resource_list or {}).items():
+        more, before = quantity.parse(text), totals.get(name)
+        result[name] = before._replace(nanos=before.nanos + more.nanos) if before and before.nanos else more
+    return result
+
+
+def _default_pod_level_resources(spec: Object) -> None:
+    resources = spec["resources"]
+    limits, requests = resources.get("limits", {}), resources.get("requests", {})
+    if not limits and not requests:
+        return
+    for name, total in container_totals(spec, "limits").items():
+        if name.startswith("hugepages-") and name not in requests:
+            limits.setdefault(name, str(total))
+    if limits:
+        totals = container_totals(spec, "requests")
+        fill(requests, {name: str(total) for name, total in totals.items() if name in ("cpu", "memory")})
+        fill(requests, {name: limit for name, limit in limits.items() if is_pod_level_resource(name)})
+    meta.put(resources, "limits", limits)
+    meta.put(resources, "requests", requests)
+
+
+def _round_requirements(resources: Object) -> None:
+    if resources:
+        round_up(resources.get("limits"))
+        round_up(resources.get("requests"))
+
+
+def _pull_policy(image: str) -> str:
+    """An image that cannot be parsed has no tag."""
+    match = _IMAGE.fullmatch(image) if len(image) <= _MAX_IMAGE_LENGTH else None
+    latest = match and (match["tag"] == "latest" or not (match["tag"] or match["digest"]))
+    return "Always" if latest else "IfNotPresent"
+
+
 def _default_container(container: Object) -> None:
-    name, _, digest = container.get("image", "").partition("@")
-    tag = name.rpartition("/")[2].partition(":")[2]
-    latest = tag == "latest" or (name and not tag and not digest)
-    container.setdefault("imagePullPolicy", "Always" if latest else "IfNotPresent")
+    if "imagePullPolicy" not in container:
+        container["imagePullPolicy"] = _pull_policy(container.get("image", ""))
     container.setdefault("terminationMessagePath", "/dev/termination-log")
     container.setdefault("terminationMessagePolicy", "File")
-    round_up(container["resources"].get("limits"))
-    round_up(container["resources"].get("requests"))
+    _round_requirements(container["resources"])
     for variable in container.get("env", ()):
-        if (reference := meta.dig(variable, "valueFrom", "fieldRef")) is not None:
-            reference.setdefault("apiVersion", "v1")
-    for kind in container.keys() & {"livenessProbe", "readinessProbe", "startupProbe"}:
+        if source := variable.get("valueFrom"):
+            _default_field_reference(source)
+            if "fileKeyRef" in source:
+                source["fileKeyRef"].setdefault("optional", False)
+    for kind in container.keys() & PROBES:
         fill(container[kind], _PROBE)
-        if "httpGet" in container[kind]:
-            fill(container[kind]["httpGet"], {"path": "/", "scheme": "HTTP"})
+        _default_handler(container[kind])
+    for hook in ("postStart", "preStop") if "lifecycle" in container else ():
+        _default_handler(container["lifecycle"].get(hook, {}))
+
+
+def _default_handler(handler: Object) -> None:
+    if "httpGet" in handler:
+        fill(handler["httpGet"], _HTTP_GET)
+    if "grpc" in handler:
+        handler["grpc"]["service"] = handler["grpc"]["service"] or ""
+
+
+def _default_field_reference(holder: Object) -> None:
+    if "fieldRef" in holder:
+        holder["fieldRef"].setdefault("apiVersion", "v1")
+
+
+def _default_volume(volume: Object) -> None:
+    if len(volume) == 1:
+        volume["emptyDir"] = {}
+    for source in volume.keys() & {"secret", "configMap", "downwardAPI", "projected"}:
+        volume[source].setdefault("defaultMode", 0o644)
+    for holder in (volume, *(meta.dig(volume, "projected", "sources") or ())):
+        for item in meta.dig(holder, "downwardAPI", "items") or ():
+            _default_field_reference(item)
+        if "serviceAccountToken" in holder:
+            holder["serviceAccountToken"].setdefault("expirationSeconds", 3600)
+    if "hostPath" in volume:
+        volume["hostPath"].setdefault("type", "")
+    if "azureDisk" in volume:
+        volume["azureDisk"].setdefault("readOnly", False)
+    if claim := meta.dig(volume, "ephemeral", "volumeClaimTemplate"):
+        default_claim_spec(claim["spec"])
