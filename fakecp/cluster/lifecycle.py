@@ -32,15 +32,15 @@ async def running(config: Config) -> AsyncIterator[Running]:
         port = listening.getsockname()[1]
         log.set_setting("port", str(port))
 
-        plane = ControlPlane(config, log)
+        host = LOOPBACK.get(config.host, config.host)
+        server = f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
+        plane = ControlPlane(config, log, server)
         stack.callback(plane.stop)
         await plane.start()
 
-        host = LOOPBACK.get(config.host, config.host)
         serving_pem = plane.credentials.serving_pem([host, "127.0.0.1", "::1", "localhost"])
         await stack.enter_async_context(listener.serving(plane.application(), listening, serving_pem))
 
-        server = f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
         path = config.kubeconfig or Path(
             stack.enter_context(tempfile.TemporaryDirectory(prefix="fakecp-")), "kubeconfig"
         )

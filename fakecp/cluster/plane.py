@@ -30,6 +30,7 @@ from fakecp.registry.local_client import LocalClient
 from fakecp.registry.reader import StoreReader
 from fakecp.registry.registry import Registry
 from fakecp.server import app
+from fakecp.server.traffic import Traffic
 from fakecp.storage.log import RevisionLog
 from fakecp.storage.snapshot import Snapshot
 from fakecp.storage.store import Store
@@ -39,7 +40,9 @@ class ControlPlane:
     baseline: Snapshot
     """The state in which the cluster became ready."""
 
-    def __init__(self, config: Config, log: RevisionLog) -> None:
+    def __init__(self, config: Config, log: RevisionLog, server: str) -> None:
+        self.server = server
+        """Its URL. Connections wait there until the cluster is ready."""
         self.config, self.preset = config, PRESETS[config.preset]
         self.controllers = controllers.choose(config.controllers, with_openshift=self.preset.openshift)
         self.steering = asyncio.Lock()
@@ -59,6 +62,7 @@ class ControlPlane:
         self.backend = Backend(self.store, self.catalog, self.admission, self.authorizer, self.clock, self.entropy)
         self.registry = Registry(self.backend)
         self.client = LocalClient(self.registry, users.API_SERVER, "fakecp")
+        self.traffic = Traffic(self.clock)
         self._install_admission()
 
         environment = Environment(
@@ -101,7 +105,8 @@ class ControlPlane:
             await self.manager.settle(None)
 
     def application(self) -> Starlette:
-        return app.build(self.authenticator, self.registry, [r for feature in self.features for r in feature.routes()])
+        routes = [route for feature in self.features for route in feature.routes()]
+        return app.build(self.authenticator, self.registry, self.traffic, routes)
 
     def restore(self, snapshot: Snapshot) -> None:
         snapshot.restore()

@@ -16,6 +16,7 @@ from fakecp.auth.authentication import Authenticator
 from fakecp.registry.registry import Registry
 from fakecp.server import control, discovery, health, openapi, paths, responses
 from fakecp.server.resources import ResourceEndpoint
+from fakecp.server.traffic import Traffic
 
 logger = logging.getLogger(__name__)
 
@@ -23,9 +24,9 @@ logger = logging.getLogger(__name__)
 class Gate:
     """Authenticates and authorizes every request. Those on resources go no further through the router."""
 
-    def __init__(self, app: ASGIApp, authenticator: Authenticator, registry: Registry) -> None:
+    def __init__(self, app: ASGIApp, authenticator: Authenticator, registry: Registry, traffic: Traffic) -> None:
         self._app, self._authenticator, self._registry = app, authenticator, registry
-        self._resources = ResourceEndpoint(registry)
+        self._resources = ResourceEndpoint(registry, traffic)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -52,11 +53,13 @@ def _access(user: User, scope: Scope) -> Access:
     return Access(user, scope.get("method", "GET").lower(), path=scope["path"])
 
 
-def build(authenticator: Authenticator, registry: Registry, extra_routes: Sequence[BaseRoute]) -> Starlette:
+def build(
+    authenticator: Authenticator, registry: Registry, traffic: Traffic, extra_routes: Sequence[BaseRoute]
+) -> Starlette:
     catalog = registry.backend.catalog
     return Starlette(
         routes=[*discovery.routes(catalog), *openapi.routes(catalog), *health.routes(), *extra_routes],
-        middleware=[Middleware(Gate, authenticator, registry)],
+        middleware=[Middleware(Gate, authenticator, registry, traffic)],
         exception_handlers={
             404: lambda *_: responses.refusal(NotFound.route()),
             405: lambda *_: responses.refusal(MethodNotAllowed.route()),

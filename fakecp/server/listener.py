@@ -8,11 +8,20 @@ from collections.abc import AsyncIterator
 
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from fakecp.api.errors import UsageError
 
 KEEP_ALIVE_SECONDS = 3600
 """Longer than any client keeps an idle connection, so that none writes into one that is being closed."""
+
+
+class _Connection(HttpToolsProtocol):
+    """ASGI has no way to drop a connection, so each request finds one in its `state`."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self.app_state = {"hang_up": transport.abort}
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -29,7 +38,7 @@ async def serving(app: ASGIApp, listening: socket.socket, serving_pem: str) -> A
         pem.flush()
         config = uvicorn.Config(
             app,
-            http="httptools",
+            http=_Connection,
             ws="none",
             lifespan="off",
             interface="asgi3",

@@ -48,6 +48,7 @@ class Steering(Feature):
 
     async def _reset(self, request: Request) -> None:
         async with self.plane.steering:
+            self.plane.traffic.resync()
             self.plane.restore(self.plane.baseline)
             await self.plane.manager.settle(SETTLE_TIMEOUT_SECONDS)
 

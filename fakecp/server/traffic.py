@@ -1,0 +1,136 @@
+"""Every HTTP request on a resource passes here: it is logged, and it meets the faults that a test has asked for."""
+
+import asyncio
+import contextlib
+import dataclasses
+import itertools
+from collections import deque
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple
+
+import orjson
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from fakecp.api import users
+from fakecp.api.clock import Clock
+from fakecp.api.errors import Conflict, StatusError, TooManyRequests
+from fakecp.api.users import Access
+from fakecp.server.faults import Faults, Match
+
+LOG_SIZE = 10_000
+MAX_WATCHES = 5_000
+MESSAGE_LENGTH = 1_000
+TEST_KIT = "fakecp-test-kit"
+"""The user agent of `Cluster`'s own helpers, which would otherwise use up faults and fill the log."""
+DROPPED = 0
+
+Answer = Callable[[], Awaitable[Response]]
+
+
+class Exchange(NamedTuple):
+    number: int
+    at: float
+    access: Access
+    user_agent: str
+    code: int
+    message: str
+    """Of a refusal."""
+
+
+class Need(NamedTuple):
+    verb: str
+    group: str
+    resource: str
+    subresource: str
+    namespace: str
+    name: str
+
+
+class Traffic:
+    def __init__(self, clock: Clock) -> None:
+        self.faults = Faults()
+        self.log: deque[Exchange] = deque(maxlen=LOG_SIZE)
+        self.needs: dict[str, dict[Need, bool]] = {}
+        """What each service account has asked for, and whether RBAC let it. It outlives the log and resets."""
+        self._clock = clock
+        self._resets = 0
+        self._numbers = itertools.count(1)
+        self._watches: dict[asyncio.Task[Any], Access] = {}
+
+    def resync(self) -> None:
+        self._resets += 1
+        self.faults.armed.clear()
+        self.log.clear()
+
+    def close_watches(self, match: Match) -> int:
+        closing = [task for task, access in self._watches.items() if match.covers(access)]
+        for task in closing:
+            del self._watches[task]
+            task.cancel()
+        return len(closing)
+
+    async def disturb(self, access: Access, agent: str, answer: Answer) -> Response | None:
+        """Carry a request out, unless a fault has it otherwise. None stands for a dropped connection."""
+        if agent == TEST_KIT:
+            return await answer()
+        if access.verb == "watch" and len(self._watches) >= MAX_WATCHES:
+            raise TooManyRequests(f"fakecp holds {MAX_WATCHES} open watches at most", {"retryAfterSeconds": 1})
+        if (fault := self.faults.meet(access)) is None:
+            return await answer()
+        resets = self._resets
+        await asyncio.sleep(fault.delay)
+        if resets != self._resets:
+            raise Conflict("the cluster was reset while this request was under way")
+        if fault.status:
+            raise fault.refusal(access)
+        if not fault.drop:
+            return await answer()
+        if fault.drop == "after":
+            with contextlib.suppress(StatusError):
+                await answer()
+        return None
+
+    async def deliver(
+        self, access: Access, agent: str, response: Response | None, scope: Scope, receive: Receive, send: Send
+    ) -> None:
+        if agent != TEST_KIT:
+            self._record(access, agent, response)
+        if response is None:
+            scope["state"]["hang_up"]()
+            while (await receive())["type"] != "http.disconnect":
+                pass
+        elif access.verb == "watch" and scope["type"] == "http":
+            await self._watch(access, response, scope, receive, send)
+        else:
+            await response(scope, receive, send)
+
+    def note_need(self, access: Access, *, allowed: bool) -> None:
+        if access.user.name.startswith(users.SERVICE_ACCOUNT_PREFIX):
+            needs = self.needs.setdefault(access.user.name, {})
+            need = Need(access.verb, access.group, access.resource, access.subresource, access.namespace, access.name)
+            # Past the limit, names are given up, so that the table stops growing and loses no verb.
+            needs[need if len(needs) < LOG_SIZE else need._replace(name="")] = allowed
+
+    def _record(self, access: Access, agent: str, response: Response | None) -> None:
+        code = DROPPED if response is None else response.status_code
+        message = ""
+        if response is not None and code >= 400 and response.media_type == "application/json":
+            message = orjson.loads(response.body).get("message", "")[:MESSAGE_LENGTH]
+        if code == 201 and access.verb != "create":
+            # An update or an apply that creates needs that verb too.
+            self.note_need(dataclasses.replace(access, verb="create"), allowed=True)
+        self.log.append(Exchange(next(self._numbers), self._clock.now(), access, agent, code, message))
+
+    async def _watch(self, access: Access, response: Response, scope: Scope, receive: Receive, send: Send) -> None:
+        task = asyncio.current_task()
+        assert task is not None
+        self._watches[task] = access
+        try:
+            await response(scope, receive, send)
+        except asyncio.CancelledError:
+            if task in self._watches:
+                raise
+            await send({"type": "http.response.body"})
+        finally:
+            self._watches.pop(task, None)
