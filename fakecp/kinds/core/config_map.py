@@ -6,19 +6,37 @@ from fakecp.api.meta import Object
 from fakecp.kinds import metadata
 from fakecp.kinds.strategy import Strategy, age
 
+MAX_BYTES = 1024 * 1024
+
+
+def decoded_size(encoded: str) -> int:
+    return len(encoded.rstrip("=")) * 3 // 4
+
+
+def frozen(new: Object, old: Object, *sections: str) -> Errors:
+    for name in ("immutable", *sections) if old.get("immutable") else ():
+        if new.get(name) != old.get(name):
+            yield field.forbidden(name, "field is immutable when `immutable` is set")
+
 
 class ConfigMapStrategy(Strategy):
     def validate(self, obj: Object) -> Errors:
         yield from super().validate(obj)
-        for section in ("data", "binaryData"):
-            for key in obj.get(section, ()):
-                yield from field.each_invalid(f"{section}[{key}]", key, names.config_key(key))
+        text, binary, size = obj.get("data", {}), obj.get("binaryData", {}), 0
+        for key, value in text.items():
+            yield from field.each_invalid(f"data[{key}]", key, names.config_key(key))
+            if key in binary:
+                yield field.invalid(f"data[{key}]", key, "duplicate of key present in binaryData")
+            size += len(value.encode())
+        for key, value in binary.items():
+            yield from field.each_invalid(f"binaryData[{key}]", key, names.config_key(key))
+            size += decoded_size(value or "")
+        if size > MAX_BYTES:
+            yield field.too_long("[]", MAX_BYTES)
 
     def validate_update(self, new: Object, old: Object) -> Errors:
         yield from metadata.validate_update(new, old)
-        for name in ("immutable", "data", "binaryData") if old.get("immutable") else ():
-            if new.get(name) != old.get(name):
-                yield field.forbidden(name, "field is immutable when `immutable` is set")
+        yield from frozen(new, old, "data", "binaryData")
         yield from self.validate(new)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
