@@ -5,8 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from fakecp.api.field import quote
+from fakecp.api.meta import Object
+
 MASTERS = "system:masters"
 AUTHENTICATED = "system:authenticated"
+UNAUTHENTICATED = "system:unauthenticated"
 SERVICE_ACCOUNT_PREFIX = "system:serviceaccount:"
 
 
@@ -23,9 +27,21 @@ def service_account(namespace: str, name: str) -> User:
     return User(f"{SERVICE_ACCOUNT_PREFIX}{namespace}:{name}", groups)
 
 
+def user_info(user: User) -> Object:
+    """As reviews and webhooks show a user."""
+    extra = {key: list(values) for key, values in sorted(user.extra.items())}
+    info = {"username": user.name, "uid": user.uid, "groups": list(user.groups), "extra": extra}
+    return {name: value for name, value in info.items() if value}
+
+
+def quoted(names: Sequence[str]) -> str:
+    """Groups, audiences or verbs as Go's %q prints them."""
+    return f"[{' '.join(map(quote, names))}]"
+
+
 ADMIN = User("admin", (MASTERS, AUTHENTICATED), uid="admin")
 API_SERVER = User("system:apiserver", (MASTERS, AUTHENTICATED))
-ANONYMOUS = User("system:anonymous", ("system:unauthenticated",))
+ANONYMOUS = User("system:anonymous", (UNAUTHENTICATED,))
 
 
 @dataclass(slots=True)

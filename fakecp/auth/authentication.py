@@ -1,30 +1,46 @@
 """From a bearer token to a user."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from fakecp.api import users
 from fakecp.api.errors import Unauthorized
 from fakecp.api.users import User
+from fakecp.auth.account_tokens import API_AUDIENCES, AccountTokens, InvalidToken
 
 TokenSource = Callable[[str], User | None]
 
 
 class Authenticator:
-    def __init__(self, admin_token: str) -> None:
+    def __init__(self, admin_token: str, accounts: AccountTokens) -> None:
         self._admin_token = admin_token.encode()
+        self.accounts = accounts
         self.sources: list[TokenSource] = [self._admin]
-        """Asked in order; the first that knows the token decides."""
+        """Of tokens that are good for the API server alone. The first that knows the token decides."""
 
     def user_of(self, authorization: str) -> User:
         """Takes the Authorization header. Without a bearer token the caller is anonymous."""
-        scheme, _, token = authorization.partition(" ")
+        scheme, token, *_ = *authorization.strip().split(" "), ""
         if scheme.lower() != "bearer" or not token:
             return users.ANONYMOUS
-        for source in self.sources:
-            if user := source(token):
-                return user
-        raise Unauthorized("Unauthorized")
+        try:
+            return self.review(token, API_AUDIENCES)[0]
+        except InvalidToken:
+            raise Unauthorized("Unauthorized") from None
+
+    def review(self, token: str, audiences: Sequence[str]) -> tuple[User, list[str]]:
+        """The token's user and those of the audiences that it is for. Raises InvalidToken."""
+        if shared := [audience for audience in API_AUDIENCES if audience in audiences]:
+            for source in self.sources:
+                if user := source(token):
+                    return user, shared
+        try:
+            found = self.accounts.review(token, audiences)
+        except InvalidToken as error:
+            raise InvalidToken(f"[invalid bearer token, {error}]") from None
+        if found is None:
+            raise InvalidToken("invalid bearer token")
+        return found
 
     def _admin(self, token: str) -> User | None:
         return users.ADMIN if secrets.compare_digest(token.encode(), self._admin_token) else None

@@ -24,6 +24,8 @@ class Credentials:
     authority: str
     authority_key: str
     admin_token: str
+    signing_key: str
+    """Of the service accounts' tokens."""
 
     @staticmethod
     def generate() -> Credentials:
@@ -37,7 +39,8 @@ class Credentials:
             .add_extension(x509.KeyUsage(digital_signature=True, key_cert_sign=True, crl_sign=True, **flags), True)
             .sign(key, hashes.SHA256())
         )
-        return Credentials(_certificate_pem(certificate), _key_pem(key), secrets.token_urlsafe(32))
+        signing_key = _key_pem(ec.generate_private_key(ec.SECP256R1()))
+        return Credentials(_certificate_pem(certificate), _key_pem(key), secrets.token_urlsafe(32), signing_key)
 
     def serving_pem(self, hosts: Iterable[str]) -> str:
         """A new key, followed by its certificate for these names and addresses."""

@@ -1,52 +1,92 @@
 """Role-based access control."""
 
-from collections.abc import Iterator
+import html
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from fakecp.api import errors, meta, users
+from fakecp.api import errors, field, meta, users
 from fakecp.api.errors import Forbidden
 from fakecp.api.field import quote
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.protocols import Reader
 from fakecp.api.resources import CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, ROLE_BINDINGS, ROLES
 from fakecp.api.users import Access, User
+from fakecp.auth import rules
+
+MAX_REMEMBERED = 10_000
+
+
+class Grant(NamedTuple):
+    binding: Object
+    subject: Object
+    rules: list[Object] | None
+    """None when the binding's role does not exist."""
 
 
 class Rbac:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self._rules: dict[tuple[User, str], list[Object]] = {}
+        self._grants: dict[tuple[User, str], list[Grant]] = {}
         self.generation = 0
         """Moves whenever a role or a binding changes, so that a remembered decision can be dropped."""
         for resource in (ROLES, ROLE_BINDINGS, CLUSTER_ROLES, CLUSTER_ROLE_BINDINGS):
             reader.watch(resource, self._forget)
 
     def allows(self, access: Access) -> bool:
-        if users.MASTERS in access.user.groups:
-            return True
-        return any(_rule_allows(rule, access) for rule in self.rules_of(access.user, access.namespace))
+        return users.MASTERS in access.user.groups or self._granting(access) is not None
 
     def require(self, access: Access) -> None:
         if not self.allows(access):
-            raise refusal(access)
+            raise refusal(access, self.reason(access))
+
+    def reason(self, access: Access) -> str:
+        """The binding that allows the access, or the missing roles that might have."""
+        if users.MASTERS in access.user.groups:
+            return ""
+        if grant := self._granting(access):
+            return f"RBAC: allowed by {_describe(grant)}"
+        missing = self.missing_roles(access.user, access.namespace)
+        return f"RBAC: {field.aggregate(missing)}" if missing else ""
 
     def rules_of(self, user: User, namespace: str) -> list[Object]:
-        if (user, namespace) not in self._rules:
-            self._rules[user, namespace] = list(self._find_rules(user, namespace))
-        return self._rules[user, namespace]
+        return [rule for grant in self._grants_of(user, namespace) for rule in grant.rules or ()]
+
+    def missing_roles(self, user: User, namespace: str) -> list[str]:
+        references = (grant.binding["roleRef"] for grant in self._grants_of(user, namespace) if grant.rules is None)
+        return [f"{ref['kind'].lower()}.{ROLES.group} {quote(ref['name'])} not found" for ref in references]
+
+    def role_of(self, binding: Object) -> Object | None:
+        reference = binding["roleRef"]
+        if reference["kind"] == "Role":
+            return self._reader.find(ROLES, ObjectKey(meta.namespace(binding), reference["name"]))
+        return self._reader.find(CLUSTER_ROLES, ObjectKey("", reference["name"]))
+
+    def _granting(self, access: Access) -> Grant | None:
+        for grant in self._grants_of(access.user, access.namespace):
+            for rule in grant.rules or ():
+                if rules.allows(rule, access):
+                    return grant
+        return None
+
+    def _grants_of(self, user: User, namespace: str) -> list[Grant]:
+        grants = self._grants.get((user, namespace))
+        if grants is None:
+            if len(self._grants) >= MAX_REMEMBERED:
+                self._grants.clear()
+            grants = self._grants[user, namespace] = list(self._find_grants(user, namespace))
+        return grants
 
     def _forget(self, old: Object | None, new: Object | None) -> None:
         self.generation += 1
-        self._rules.clear()
+        self._grants.clear()
 
-    def _find_rules(self, user: User, namespace: str) -> Iterator[Object]:
+    def _find_grants(self, user: User, namespace: str) -> Iterable[Grant]:
         if namespace:
-            yield from self.rules_of(user, "")
+            yield from self._grants_of(user, "")
         for binding in self._reader.list(ROLE_BINDINGS if namespace else CLUSTER_ROLE_BINDINGS, namespace):
-            if any(_is_subject(user, subject, meta.namespace(binding)) for subject in binding.get("subjects", ())):
-                reference = binding["roleRef"]
-                resource, home = (ROLES, namespace) if reference["kind"] == "Role" else (CLUSTER_ROLES, "")
-                role = self._reader.find(resource, ObjectKey(home, reference["name"]))
-                yield from (role or {}).get("rules") or ()
+            if subject := next((s for s in binding.get("subjects", ()) if _is_subject(user, s, namespace)), None):
+                role = self.role_of(binding)
+                yield Grant(binding, subject, None if role is None else role.get("rules") or [])
 
 
 def _is_subject(user: User, subject: Object, binding_namespace: str) -> bool:
@@ -56,37 +96,28 @@ def _is_subject(user: User, subject: Object, binding_namespace: str) -> bool:
     return subject["name"] in (user.groups if subject["kind"] == "Group" else (user.name,))
 
 
-def _covers(listed: list[str] | None, *wanted: str) -> bool:
-    return listed is not None and ("*" in listed or any(value in listed for value in wanted))
+def _describe(grant: Grant) -> str:
+    binding, subject, _ = grant
+    namespace, role = meta.namespace(binding), binding["roleRef"]
+    name = f"{meta.name(binding)}/{namespace}" if namespace else meta.name(binding)
+    who = subject["name"]
+    if subject["kind"] == "ServiceAccount":
+        who += f"/{subject.get('namespace', namespace)}"
+    return f"{binding['kind']} {quote(name)} of {role['kind']} {quote(role['name'])} to {subject['kind']} {quote(who)}"
 
 
-def _rule_allows(rule: Object, access: Access) -> bool:
-    if not _covers(rule["verbs"], access.verb):
-        return False
-    if not access.resource:
-        urls = rule.get("nonResourceURLs", ())
-        return any(
-            url == access.path or (url.endswith("*") and access.path.startswith(url.rstrip("*"))) for url in urls
-        )
-    subresource = access.subresource
-    targets = (f"{access.resource}/{subresource}", f"*/{subresource}") if subresource else (access.resource,)
-    return (
-        _covers(rule.get("resources"), *targets)
-        and _covers(rule.get("apiGroups"), access.group)
-        and access.name in rule.get("resourceNames", (access.name,))
-    )
-
-
-def refusal(access: Access) -> Forbidden:
+def refusal(access: Access, reason: str = "") -> Forbidden:
     who = f"User {quote(access.user.name)} cannot {access.verb}"
-    if not access.resource:
-        return Forbidden(f"forbidden: {who} path {quote(access.path)}", {})
+    if access.path:
+        return Forbidden(f"forbidden: {_with_reason(f'{who} path {quote(access.path)}', reason)}", {})
     target = "/".join(filter(None, (access.resource, access.subresource)))
     scope = f"in the namespace {quote(access.namespace)}" if access.namespace else "at the cluster scope"
-    subject = ".".join(filter(None, (access.resource, access.group))) + (
-        f" {quote(access.name)}" if access.name else ""
-    )
-    return Forbidden(
-        f"{subject} is forbidden: {who} resource {quote(target)} in API group {quote(access.group)} {scope}",
-        errors.details_of(access.group, access.resource, access.name),
-    )
+    why = _with_reason(f"{who} resource {quote(target)} in API group {quote(access.group)} {scope}", reason)
+    subject = ".".join(filter(None, (access.resource, access.group)))
+    named = f"{subject} {quote(access.name)}" if access.name else subject
+    return Forbidden(f"{named} is forbidden: {why}", errors.details_of(access.group, access.resource, access.name))
+
+
+def _with_reason(message: str, reason: str) -> str:
+    """Upstream escapes markup in what it repeats of the request."""
+    return html.escape(message, quote=False) + (reason and f": {reason}")

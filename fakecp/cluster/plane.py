@@ -13,6 +13,7 @@ from fakecp.api import users
 from fakecp.api.clock import Clock
 from fakecp.api.entropy import Entropy
 from fakecp.api.journal import Journal
+from fakecp.auth.account_tokens import AccountTokens
 from fakecp.auth.authentication import Authenticator
 from fakecp.auth.credentials import Credentials
 from fakecp.auth.rbac import Rbac
@@ -56,10 +57,13 @@ class ControlPlane:
 
         self.catalog = Catalog()
         Definitions(self.store, self.catalog)
-        self.authenticator = Authenticator(self.credentials.admin_token)
+        accounts = AccountTokens(self.credentials.signing_key, StoreReader(self.store), self.clock)
+        self.authenticator = Authenticator(self.credentials.admin_token, accounts)
         self.authorizer = Rbac(StoreReader(self.store))
         self.admission = Chain()
-        self.backend = Backend(self.store, self.catalog, self.admission, self.authorizer, self.clock, self.entropy)
+        self.backend = Backend(
+            self.store, self.catalog, self.admission, self.authorizer, self.clock, self.entropy, self.authenticator
+        )
         self.registry = Registry(self.backend)
         self.client = LocalClient(self.registry, users.API_SERVER, "fakecp")
         self.traffic = Traffic(self.clock)

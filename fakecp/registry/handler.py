@@ -8,6 +8,7 @@ from fakecp.api.clock import Clock
 from fakecp.api.entropy import Entropy
 from fakecp.api.errors import MethodNotAllowed
 from fakecp.api.protocols import NodeAgent
+from fakecp.auth.authentication import Authenticator
 from fakecp.auth.rbac import Rbac
 from fakecp.registry.catalog import Catalog
 from fakecp.registry.request import Reply, Request
@@ -28,6 +29,7 @@ class Backend:
     authorizer: Rbac
     clock: Clock
     entropy: Entropy
+    authenticator: Authenticator
     node_agent: NodeAgent | None = None
 
 

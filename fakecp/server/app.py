@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from fakecp.api.errors import InternalError, MethodNotAllowed, NotFound, StatusError
 from fakecp.api.users import Access, User
+from fakecp.auth import impersonation
 from fakecp.auth.authentication import Authenticator
 from fakecp.registry.registry import Registry
 from fakecp.server import control, discovery, health, openapi, paths, responses
@@ -31,7 +32,9 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             headers = Headers(scope=scope)
-            scope["user"] = user = self._authenticator.user_of(headers.get("authorization", ""))
+            caller = self._authenticator.user_of(headers.get("authorization", ""))
+            authorizer = self._registry.backend.authorizer
+            scope["user"] = user = impersonation.acting_user(caller, scope["headers"], authorizer)
             scope["path"] = scope["path"].rstrip("/") or "/"
             if target := paths.parse(scope["path"]):
                 await self._resources.serve(user, target, scope, receive, send)

@@ -1,0 +1,3 @@
+from fakecp.kinds.rbac.role_binding import BindingStrategy
+
+STRATEGY = BindingStrategy(namespaced=False)

@@ -1,0 +1,1 @@
+"""Reviews that say who somebody is."""

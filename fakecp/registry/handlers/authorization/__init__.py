@@ -1,0 +1,1 @@
+"""Reviews that say what somebody may do."""

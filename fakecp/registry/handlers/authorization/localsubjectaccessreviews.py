@@ -1,0 +1,3 @@
+from fakecp.registry.handlers.authorization import subjectaccessreviews
+
+HANDLER = subjectaccessreviews.AccessReviews

@@ -1,0 +1,3 @@
+from fakecp.registry.handlers.rbac import granting
+
+HANDLER = granting.Bindings
