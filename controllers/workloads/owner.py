@@ -70,8 +70,11 @@ class OwnerController(Controller[ObjectKey]):
                 others = [other for other in meta.owners(obj) if other["uid"] != meta.uid(owner)]
                 references = [*others, meta.owner_reference(owner)]
                 with contextlib.suppress(NotFound):
-                    claimed.append(await patch_metadata(self.client, resource, obj, ownerReferences=references))
+                    claimed.append(await self.adopt(resource, obj, references))
         return claimed
+
+    async def adopt(self, resource: Resource, obj: Object, references: list[Object]) -> Object:
+        return await patch_metadata(self.client, resource, obj, ownerReferences=references)
 
     def require_unchanged(self, owner: Object) -> None:
         """A long reconcile starts over as soon as its object is edited or deleted."""

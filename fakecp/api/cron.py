@@ -1,8 +1,10 @@
 """A CronJob's schedule, in the dialect that Kubernetes reads and with its error messages."""
 
 import functools
+import itertools
 import re
 import zoneinfo
+from collections.abc import Iterator
 from datetime import datetime, timezone, tzinfo
 from typing import NamedTuple
 
@@ -46,6 +48,10 @@ class Interval(NamedTuple):
     def after(self, moment: float) -> int | None:
         return int(moment) + self.seconds
 
+    def latest(self, since: float, until: float) -> int | None:
+        rounds = int(until - int(since)) // self.seconds
+        return int(since) + rounds * self.seconds if rounds > 0 else None
+
 
 class Calendar(NamedTuple):
     zone: tzinfo
@@ -73,12 +79,28 @@ class Calendar(NamedTuple):
             when += 60 * minutes
         return None
 
+    def latest(self, since: float, until: float) -> int | None:
+        """The last time after `since` that is not after `until`. It looks back ever further, so a long gap is cheap."""
+        span = times.MINUTE
+        while True:
+            start = max(since, until - span)
+            found = max(itertools.takewhile(lambda moment: moment <= until, moments(self, start)), default=None)
+            if found is not None or start == since:
+                return found
+            span *= 8
+
     def _is_the_day(self, local: datetime) -> bool:
         matches = (local.day in self.days, local.isoweekday() % 7 in self.weekdays)
         return local.month in self.months and (all if _STAR in self.days | self.weekdays else any)(matches)
 
 
 Schedule = Calendar | Interval
+
+
+def moments(schedule: Schedule, since: float) -> Iterator[int]:
+    while (following := schedule.after(since)) is not None:
+        yield following
+        since = following
 
 
 def zone(name: str) -> tzinfo:
