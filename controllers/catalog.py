@@ -3,10 +3,27 @@
 from collections.abc import Sequence
 
 from fakecp.api.errors import UsageError
-from fakecp.controllers import core, descheduler, descheduler_operator, kubelet, openshift, scheduler, workloads
+from fakecp.controllers import (
+    autoscaling,
+    batch,
+    core,
+    descheduler,
+    descheduler_operator,
+    kubelet,
+    openshift,
+    scheduler,
+    workloads,
+)
 from fakecp.controllers.runtime.controller import Registration
 
-KUBERNETES = (*core.CONTROLLERS, *workloads.CONTROLLERS, *scheduler.CONTROLLERS, *kubelet.CONTROLLERS)
+KUBERNETES = (
+    *core.CONTROLLERS,
+    *workloads.CONTROLLERS,
+    *batch.CONTROLLERS,
+    *autoscaling.CONTROLLERS,
+    *scheduler.CONTROLLERS,
+    *kubelet.CONTROLLERS,
+)
 OPENSHIFT = (*openshift.CONTROLLERS, *descheduler_operator.CONTROLLERS)
 PROGRAMS = (*descheduler.PROGRAMS, *descheduler_operator.PROGRAMS)
 

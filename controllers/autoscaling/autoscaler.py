@@ -109,7 +109,9 @@ class Autoscaler(Controller[ObjectKey]):
             message = "scaling is disabled since the replica count of the target is zero"
             this.note(ACTIVE, False, "ScalingDisabled", message)
         elif desired != current:
-            why = "Current number of replicas " + ("above Spec.MaxReplicas" if desired < current else "below Spec.MinReplicas")
+            why = "Current number of replicas " + (
+                "above Spec.MaxReplicas" if desired < current else "below Spec.MinReplicas"
+            )
         elif best := await self._best_proposal(this, scale, current):
             desired = self._damped(this, current, best.replicas)
             why = f"{best.name} above target" if best.replicas > current else "All metrics below target"

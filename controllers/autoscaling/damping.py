@@ -14,7 +14,9 @@ LONGEST_WINDOW_SECONDS = 3600
 _DESIRED = "the desired replica count is"
 MESSAGES = {
     "ReadyForNewScale": "recommended size matches current size",
-    "ScaleUpStabilized": "recent recommendations were lower than current one, applying the lowest recent recommendation",
+    "ScaleUpStabilized": (
+        "recent recommendations were lower than current one, applying the lowest recent recommendation"
+    ),
     "ScaleDownStabilized": (
         "recent recommendations were higher than current one, applying the highest recent recommendation"
     ),
@@ -76,7 +78,9 @@ class History:
         """The fewest and the most replicas that one step may lead to."""
         if behavior is None:
             return 0, max(2 * current, 4)
-        down, up = (self._step(behavior[name], sign, current, now) for name, sign in (("scaleDown", -1), ("scaleUp", 1)))
+        down, up = (
+            self._step(behavior[name], sign, current, now) for name, sign in (("scaleDown", -1), ("scaleUp", 1))
+        )
         return current - down, current + up
 
     def _step(self, rules: Object, sign: int, current: int, now: float) -> int:

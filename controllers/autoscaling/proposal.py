@@ -9,7 +9,10 @@ from fakecp.api.meta import Object
 
 TOLERANCE = 0.1
 CPU_WARM_UP_SECONDS, FIRST_READINESS_SECONDS = 300, 30
-RESOURCE_SOURCES = {"Resource": ("resource", "resource"), "ContainerResource": ("containerResource", "container resource")}
+RESOURCE_SOURCES = {
+    "Resource": ("resource", "resource"),
+    "ContainerResource": ("containerResource", "container resource"),
+}
 
 
 class NoMetric(Exception):

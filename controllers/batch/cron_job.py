@@ -47,13 +47,19 @@ class CronJobController(Controller[ObjectKey]):
         status, by_uid = owner["status"], {meta.uid(job): job for job in children}
         listed = {each.get("uid"): each for each in status.get("active", ())}
         active = [each for uid, each in listed.items() if uid in by_uid and not jobs.ending(by_uid[uid])]
-        successes = [job["status"].get("completionTime") for job in by_uid.values() if jobs.true_condition(job, "Complete")]
+        successes = [
+            job["status"].get("completionTime") for job in by_uid.values() if jobs.true_condition(job, "Complete")
+        ]
         latest = max(filter(None, [status.get("lastSuccessfulTime"), *successes]), default=None)
-        owner = await write_status(self.client, CRON_JOBS, owner, status | {"active": active, "lastSuccessfulTime": latest})
+        owner = await write_status(
+            self.client, CRON_JOBS, owner, status | {"active": active, "lastSuccessfulTime": latest}
+        )
         for uid, job in by_uid.items():
             name, ending = meta.name(job), jobs.ending(job)
             if ending and uid in listed:
-                await self.events.normal(owner, "SawCompletedJob", f"Saw completed job: {name}, condition: {ending['type']}")
+                await self.events.normal(
+                    owner, "SawCompletedJob", f"Saw completed job: {name}, condition: {ending['type']}"
+                )
             elif not ending and uid not in listed and not meta.is_deleting(job):
                 message = f"Saw a job that the controller did not create or forgot: {name}"
                 await self.events.warning(owner, "UnexpectedJob", message)

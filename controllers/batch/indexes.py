@@ -23,7 +23,9 @@ def from_text(text: str | None, completions: int) -> set[int]:
 
 def to_text(indexes: Iterable[int]) -> str:
     runs = (list(run) for _, run in itertools.groupby(enumerate(sorted(indexes)), lambda pair: pair[1] - pair[0]))
-    return ",".join(f"{run[0][1]}{',' if len(run) == 2 else '-'}{run[-1][1]}" if run[1:] else str(run[0][1]) for run in runs)
+    return ",".join(
+        f"{run[0][1]}{',' if len(run) == 2 else '-'}{run[-1][1]}" if run[1:] else str(run[0][1]) for run in runs
+    )
 
 
 def of(pod: Object) -> int:
