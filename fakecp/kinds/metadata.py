@@ -7,6 +7,7 @@ from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 
 MAX_ANNOTATION_BYTES = 256 * 1024
+MAX_MANAGER_BYTES = 128
 
 
 def validate(obj: Object, name_rule: names.Rule) -> Errors:
@@ -41,6 +42,18 @@ def _validate_mutable(obj: Object) -> Errors:
     yield from validate_labels("metadata.labels", meta.labels(obj))
     yield from validate_annotations("metadata.annotations", meta.annotations(obj))
     yield from _validate_owners("metadata.ownerReferences", meta.owners(obj))
+    for index, entry in enumerate(obj["metadata"].get("managedFields", ())):
+        if len((manager := entry.get("manager", "")).encode()) > MAX_MANAGER_BYTES or not manager.isprintable():
+            yield from validate_manager(f"metadata.managedFields[{index}].manager", manager)
+
+
+def validate_manager(path: str, manager: str) -> Errors:
+    if len(manager.encode()) > MAX_MANAGER_BYTES:
+        yield field.too_long(path, MAX_MANAGER_BYTES)
+    for at, character in enumerate("" if manager.isprintable() else manager[:MAX_MANAGER_BYTES]):
+        if not character.isprintable():
+            position = len(manager[:at].encode())
+            yield field.invalid(path, manager, f"invalid character U+{ord(character):04X} (at position {position})")
 
 
 def validate_labels(path: str, labels: Mapping[str, str] | None) -> Errors:

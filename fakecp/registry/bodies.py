@@ -1,67 +1,123 @@
 """From a parsed request body to a checked, pruned and defaulted object."""
 
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
-from fakecp.api import field
+import orjson
+
+from fakecp.api import meta
 from fakecp.api.errors import BadRequest
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
+from fakecp.registry.managed import ownership
 from fakecp.registry.request import Request
 from fakecp.registry.served import Served
+from fakecp.schema import decode
 from fakecp.schema.decode import DecodeError
 from fakecp.schema.shape import BuiltinShape, Shape
 
+MAX_COMPLAINTS = 100
+
+
+class Kind(NamedTuple):
+    """What a route takes as its body."""
+
+    api_version: str
+    name: str
+    shape: Shape
+    default: Callable[[Object], None] = lambda obj: None
+
+    def decode(self, value: Any) -> tuple[Object, list[str]]:
+        """A pruned and defaulted copy, and the paths of its unknown fields. Raises DecodeError."""
+        obj, unknown = self.shape.decode(value)
+        obj["kind"], obj["apiVersion"] = self.name, self.api_version
+        if meta.dig(value, "metadata", "managedFields") == []:
+            obj["metadata"]["managedFields"] = ownership.RESET
+        self.default(obj)
+        return obj, unknown
+
+
+def kind_of(served: Served) -> Kind:
+    return Kind(served.resource.api_version, served.resource.kind, served.shape, served.strategy.default)
+
+
+def subresource_kind(request: Request) -> Kind:
+    entry = request.served.subresources[request.subresource]
+    api_version = f"{entry['group']}/{entry['version']}" if "group" in entry else request.resource.api_version
+    return Kind(api_version, entry["kind"], BuiltinShape(request.served.body_type(request.subresource)))
+
 
 def normalized(served: Served, value: Any) -> tuple[Object, list[str]]:
-    """A pruned and defaulted copy, and the paths of its unknown fields. Raises DecodeError."""
-    obj, unknown = served.shape.decode(value)
-    obj["kind"], obj["apiVersion"] = served.resource.kind, served.resource.api_version
-    served.strategy.default(obj)
-    return obj, unknown
+    return kind_of(served).decode(value)
 
 
 def resource_body(request: Request) -> Object:
-    obj = _typed_body(request, request.served.shape, request.resource.api_version, request.resource.kind)
-    request.served.strategy.default(obj)
-    return obj
+    return _typed_body(request, kind_of(request.served))
 
 
 def subresource_body(request: Request) -> Object:
     """For a subresource with a kind of its own, such as Binding or Eviction."""
-    entry = request.served.subresources[request.subresource]
-    api_version = f"{entry['group']}/{entry['version']}" if "group" in entry else request.resource.api_version
-    return _typed_body(request, BuiltinShape(entry["type"]), api_version, entry["kind"])
+    return _typed_body(request, subresource_kind(request))
 
 
-def _typed_body(request: Request, shape: Shape, api_version: str, kind: str) -> Object:
+def _typed_body(request: Request, kind: Kind) -> Object:
     body = {} if request.body is None else request.body
-    if not isinstance(body, dict):
-        raise BadRequest(f"the object provided is unrecognized (must be of type {kind}): it is not a JSON object")
-    given_version, given_kind = body.get("apiVersion") or api_version, body.get("kind") or kind
-    if given_version != api_version:
-        expected = f"does not match the expected API version ({api_version})"
-        raise BadRequest(f"the API version in the data ({given_version}) {expected}")
     try:
-        if given_kind != kind:
-            raise DecodeError(f"converting ({given_kind}) to ({kind}): unknown conversion")
-        obj, unknown = shape.decode(body)
+        given_version, given_kind = decode.type_meta(body)
+    except DecodeError as error:
+        raise unrecognized(
+            kind.name, f"couldn't get version/kind; json parse error: {error}", orjson.dumps(body)
+        ) from None
+    given_version, given_kind = given_version or kind.api_version, given_kind or kind.name
+    try:
+        if given_kind != kind.name:
+            raise DecodeError(f"converting ({given_kind}) to ({kind.name}): unknown conversion")
+        obj, unknown = kind.decode(body)
         report_unknown(request, unknown)
     except DecodeError as error:
-        version = quote(api_version.rpartition("/")[2])
-        raise BadRequest(f"{given_kind} in version {version} cannot be handled as a {kind}: {error}") from None
-    obj["kind"], obj["apiVersion"] = kind, api_version
+        version = quote(given_version.rpartition("/")[2])
+        raise BadRequest(f"{given_kind} in version {version} cannot be handled as a {kind.name}: {error}") from None
+    if given_version != kind.api_version:
+        expected = f"does not match the expected API version ({kind.api_version})"
+        raise BadRequest(f"the API version in the data ({given_version}) {expected}")
     place_in_namespace(request, obj)
     return obj
 
 
-def report_unknown(request: Request, paths: list[str]) -> None:
+def unrecognized(kind: str, problem: str, body: bytes) -> BadRequest:
+    start = body[:30].decode(errors="replace") if body.startswith(b"{") else body[:30].hex() or "<empty>"
+    summary = start + (" ..." if len(body) > 30 else "")
+    return BadRequest(f"the object provided is unrecognized (must be of type {kind}): {problem} ({summary})")
+
+
+def report_unknown(request: Request, unknown: list[str]) -> None:
+    """Complain of unknown and repeated fields, in the order of the body."""
+    if not request.source.keys:
+        complain(request, [f"unknown field {quote(path)}" for path in unknown])
+        return
+    strays, below_strays = set(unknown), tuple(path + mark for path in unknown for mark in ".[")
+    complain(
+        request,
+        [
+            f"{'unknown' if path in strays else 'duplicate'} field {quote(path)}"
+            for path, repeated in request.source.keys
+            if path in strays or (repeated and not path.startswith(below_strays))
+        ],
+    )
+
+
+def complain(request: Request, about_fields: Iterable[str]) -> None:
     """Warn, or raise DecodeError, as `fieldValidation` asks."""
+    complaints, repeats = list(dict.fromkeys(about_fields))[:MAX_COMPLAINTS], request.source.repeats
     directive = request.query.get("fieldValidation")
-    complaints = [f"unknown field {field.quote(path)}" for path in paths]
-    if complaints and directive == "Strict":
-        raise DecodeError(f"strict decoding error: {', '.join(complaints)}")
+    if directive == "Strict" and (complaints or repeats):
+        raise DecodeError(f"strict decoding error: {', '.join([*yaml_errors(request), *complaints])}")
     if directive != "Ignore":
-        request.warnings += complaints
+        request.warnings += [*repeats, *complaints]
+
+
+def yaml_errors(request: Request) -> list[str]:
+    return ["\n  ".join(["yaml: unmarshal errors:", *request.source.repeats])] if request.source.repeats else []
 
 
 def place_in_namespace(request: Request, obj: Object) -> None:
@@ -73,5 +129,23 @@ def place_in_namespace(request: Request, obj: Object) -> None:
 
 
 def check_name(request: Request, obj: Object) -> None:
-    if (name := obj["metadata"].get("name", "")) != request.name:
+    if not (name := meta.name(obj)):
+        problem = "was undeterminable: name must be provided"
+        raise BadRequest(f"the name of the object ({request.name} based on URL) {problem}")
+    if name != request.name:
         raise BadRequest(f"the name of the object ({name}) does not match the name on the URL ({request.name})")
+
+
+def drop_repeated_owners(request: Request, obj: Object, when: str = "") -> None:
+    owners = meta.owners(obj)
+    if len(owners) < 2:
+        return
+    distinct: dict[bytes, Object] = {}
+    keyed = ((orjson.dumps(owner, option=orjson.OPT_SORT_KEYS), owner) for owner in owners)
+    if repeats := [owner["uid"] for key, owner in keyed if distinct.setdefault(key, owner) is not owner]:
+        obj["metadata"]["ownerReferences"] = list(distinct.values())
+        request.warnings.append(
+            f".metadata.ownerReferences contains duplicate entries{when}; API server dedups owner references in 1.20+, "
+            "and may reject such requests as early as 1.24; please fix your requests; "
+            f"duplicate UID(s) observed: {', '.join(repeats)}"
+        )

@@ -1,13 +1,16 @@
 """The options of each verb, read from the query and checked as upstream checks them."""
 
+import functools
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fakecp.api import field
-from fakecp.api.errors import BadRequest, Invalid
+from fakecp.api.errors import BadRequest, Invalid, StatusError
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.api.protocols import Propagation
+from fakecp.api.protocols import PatchType, Propagation
+from fakecp.kinds import metadata
 from fakecp.registry.request import Request
 from fakecp.schema import builtin, decode
 
@@ -21,10 +24,13 @@ def flag(query: Query, name: str) -> bool | None:
 
 
 def integer(query: Query, name: str) -> int | None:
-    try:
-        return int(query[name]) if name in query else None
-    except ValueError:
-        raise BadRequest(f"strconv.ParseInt: parsing {field.quote(query[name])}: invalid syntax") from None
+    if (text := query.get(name)) is None:
+        return None
+    is_number = re.fullmatch("[+-]?[0-9]+", text)
+    if not is_number or len(text) > 100 or not -(2**63) <= int(text) < 2**63:
+        problem = "value out of range" if is_number else "invalid syntax"
+        raise BadRequest(f"strconv.ParseInt: parsing {field.quote(text)}: {problem}")
+    return int(text)
 
 
 def refuse_if_any(kind: str, problems: Errors) -> None:
@@ -33,11 +39,27 @@ def refuse_if_any(kind: str, problems: Errors) -> None:
 
 
 def check_write(request: Request) -> None:
-    if request.query:
-        refuse_if_any(f"{request.verb.capitalize()}Options", _write_problems(request.query))
+    if request.query or request.patch_type is PatchType.APPLY:
+        refuse_if_any(f"{request.verb.capitalize()}Options", _write_problems(request.query, request.patch_type))
 
 
-def _write_problems(query: Query) -> Errors:
+def manager(request: Request) -> str:
+    """Who owns the fields that a request sets."""
+    return request.query.get("fieldManager") or _manager_from_agent(request.user_agent)
+
+
+@functools.lru_cache(maxsize=256)
+def _manager_from_agent(user_agent: str) -> str:
+    product = "".join(filter(str.isprintable, user_agent.partition("/")[0]))
+    return product.encode()[: metadata.MAX_MANAGER_BYTES].decode(errors="ignore") or "unknown"
+
+
+def _write_problems(query: Query, patch_type: PatchType | None) -> Errors:
+    if patch_type is PatchType.APPLY and not query.get("fieldManager"):
+        yield field.required("fieldManager", "is required for apply patch")
+    if patch_type not in (None, PatchType.APPLY) and "force" in query:
+        yield field.forbidden("force", "may not be specified for non-apply patch")
+    yield from metadata.validate_manager("fieldManager", query.get("fieldManager", ""))
     yield from _dry_run_problems([query["dryRun"]] if "dryRun" in query else [])
     if query.get("fieldValidation", "") not in FIELD_VALIDATION:
         yield field.not_supported("fieldValidation", query["fieldValidation"], FIELD_VALIDATION)
@@ -75,6 +97,8 @@ def _watch_problems(query: Query) -> Errors:
         yield field.forbidden(path, "resourceVersionMatch is forbidden for watch unless sendInitialEvents is provided")
     if match and match != "NotOlderThan":
         yield field.not_supported(path, match, ["NotOlderThan"])
+    if match and query.get("continue"):
+        yield field.forbidden(path, "resourceVersionMatch is forbidden when continue is provided")
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +108,8 @@ class DeleteOptions:
     uid: str | None = None
     resource_version: str | None = None
     dry_run: bool = False
+    given: Object | None = None
+    """As the client sent them."""
 
 
 def for_delete(request: Request) -> DeleteOptions:
@@ -105,7 +131,9 @@ def delete_options(given: Object) -> DeleteOptions:
     try:
         options, _ = decode.decode(builtin.struct(f"{builtin.META}.DeleteOptions"), given)
     except decode.DecodeError as error:
-        raise BadRequest(str(error)) from None
+        raise StatusError(str(error)) from None
+    if options.get("kind", "DeleteOptions") != "DeleteOptions":
+        raise StatusError("decoded object cannot be converted to DeleteOptions")
     refuse_if_any("DeleteOptions", _delete_problems(options))
     policy = options.get("propagationPolicy")
     if "orphanDependents" in options:
@@ -117,6 +145,7 @@ def delete_options(given: Object) -> DeleteOptions:
         preconditions.get("uid"),
         preconditions.get("resourceVersion"),
         "dryRun" in options,
+        options,
     )
 
 

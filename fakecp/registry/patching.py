@@ -5,38 +5,98 @@ from typing import Any
 import orjson
 
 from fakecp.api import field
-from fakecp.api.errors import BadRequest, Invalid
+from fakecp.api.errors import BadRequest, Invalid, StatusError
+from fakecp.api.field import quote
 from fakecp.api.meta import Object
 from fakecp.api.protocols import PatchType
-from fakecp.registry import bodies
+from fakecp.registry import bodies, options
+from fakecp.registry.bodies import Kind
+from fakecp.registry.managed import ownership
+from fakecp.registry.managed.ownership import Ownership
 from fakecp.registry.request import Request
 from fakecp.registry.served import Served
-from fakecp.schema import patches, strategic
+from fakecp.schema import decode, go_text, patches, strategic
 from fakecp.schema.decode import DecodeError
+
+_OPERATION_FIELDS = ("op", "path", "from", "value")
 
 
 def supported_types(served: Served) -> list[PatchType]:
-    return [PatchType.JSON, PatchType.MERGE] + ([] if served.definition else [PatchType.STRATEGIC])
+    return [PatchType.JSON, PatchType.MERGE, *([] if served.definition else [PatchType.STRATEGIC]), PatchType.APPLY]
 
 
-def patched(request: Request, old: Object) -> Object:
-    result = _apply(request, old)
+def patched(request: Request, kind: Kind, old: Object) -> Object:
+    """The decoded result of a JSON, merge or strategic patch."""
+    result, complaints = _patch(request, kind, old)
+    complaints += [f"duplicate field {quote(path)}" for path, repeated in request.source.keys if repeated]
+    is_strategic = request.patch_type is PatchType.STRATEGIC
     try:
-        new, unknown = bodies.normalized(request.served, result)
-        bodies.report_unknown(request, unknown)
+        given_version, given_kind = decode.type_meta(result)
+        if not is_strategic and (given_version or kind.api_version, given_kind or kind.name) != kind[:2]:
+            raise DecodeError(f"converting ({given_version}, Kind={given_kind}) to ({kind.name}): unknown conversion")
+        new, unknown = kind.decode(result)
+        prefix = "json patch " if request.patch_type is PatchType.JSON else ""
+        strays = [f"unknown field {quote(path)}" for path in sorted(unknown)]
+        bodies.complain(request, [*(prefix + complaint for complaint in complaints), *strays])
     except DecodeError as error:
-        raise Invalid.of("", "", "", [field.invalid("patch", orjson.dumps(result).decode(), str(error))]) from None
-    bodies.place_in_namespace(request, new)
-    bodies.check_name(request, new)
-    new["metadata"].setdefault("resourceVersion", old["metadata"]["resourceVersion"])
+        shown = go_text.plain(request.body) if is_strategic else orjson.dumps(result).decode()
+        raise Invalid.of("", "", "", [field.invalid("patch", shown, str(error))]) from None
     return new
 
 
-def _apply(request: Request, old: Object) -> Any:
-    if request.patch_type is PatchType.JSON:
-        return patches.json_patch(old, request.body)
-    if not isinstance(request.body, dict):
-        raise BadRequest("error decoding patch: it is not a JSON object")
+def _patch(request: Request, kind: Kind, old: Object) -> tuple[Any, list[str]]:
+    body, is_json_patch = request.body, request.patch_type is PatchType.JSON
+    if problem := request.source.error or (_misshapen_operations(body) if is_json_patch else _misshapen(body)):
+        raise BadRequest(problem if request.patch_type is PatchType.STRATEGIC else f"error decoding patch: {problem}")
+    if is_json_patch:
+        operations = [operation or {} for operation in body or ()]
+        strays = [
+            f"unknown field {quote(f'[{index}].{name}')}"
+            for index, operation in enumerate(operations)
+            for name in operation
+            if name not in _OPERATION_FIELDS
+        ]
+        return patches.json_patch(old, operations), strays
     if request.patch_type is PatchType.STRATEGIC:
-        return strategic.merge(request.served.shape.node, old, request.body)
-    return patches.merge(old, request.body)
+        return strategic.merge(kind.shape.node, old, body or {}), []
+    if body is None:
+        raise BadRequest("Invalid JSON Patch")
+    return patches.merge(old, body), []
+
+
+def _misshapen(body: Any) -> str | None:
+    return None if isinstance(body, dict | None) else decode.mismatch(body, "value of type map[string]interface {}")
+
+
+def _misshapen_operations(body: Any) -> str | None:
+    if not isinstance(body, list | None):
+        return decode.mismatch(body, "value of type []handlers.jsonPatchOp")
+    for operation in body or ():
+        if not isinstance(operation, dict | None):
+            return decode.mismatch(operation, "value of type handlers.jsonPatchOp")
+        for name in _OPERATION_FIELDS[:3]:
+            if not isinstance(value := (operation or {}).get(name), str | None):
+                return decode.mismatch(value, f"struct field jsonPatchOp.{name} of type string")
+    return None
+
+
+def applied(request: Request, kind: Kind, owners: Ownership, live: Object | None, now: str) -> Object:
+    """The decoded result of a server-side apply."""
+    if request.source.error:
+        raise BadRequest(f"error decoding YAML: error converting YAML to JSON: {request.source.error}")
+    if problem := _misshapen(request.body):
+        raise BadRequest(f"error decoding YAML: error unmarshaling JSON: while decoding JSON: {problem}")
+    force = bool(options.flag(request.query, "force"))
+    merged = owners.apply(live, request.body or {}, options.manager(request), now, force=force)
+    try:
+        new, _ = kind.decode(merged)
+    except DecodeError as error:
+        problem = f"unable to convert unstructured object to {ownership.full_kind(merged)}: {error}"
+        subject = f"new object ({ownership.describe(request.body)})"
+        raise StatusError(f"failed to convert {subject} to proper version: {problem}") from None
+    try:
+        bodies.complain(request, ())
+    except DecodeError:
+        problem = f"error converting YAML to JSON: {bodies.yaml_errors(request)[0]}"
+        raise BadRequest(f"error strict decoding YAML: {problem}") from None
+    return new

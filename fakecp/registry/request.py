@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from fakecp.api.admission import AdmissionRequest, Operation
 from fakecp.api.meta import Object, ObjectKey
@@ -11,6 +11,18 @@ from fakecp.api.resources import Resource
 from fakecp.api.users import Access, User
 from fakecp.registry.served import Served
 from fakecp.storage.store import Record
+
+
+class Source(NamedTuple):
+    """What parsing a body has lost."""
+
+    size: int = 0
+    keys: Sequence[tuple[str, bool]] = ()
+    """Only if a JSON body repeats a key: the path of each key in turn, and whether it is a repeat."""
+    repeats: Sequence[str] = ()
+    """The complaints about a YAML body that does."""
+    error: str = ""
+    """Why a patch cannot be parsed. That is said only once its object is found."""
 
 
 @dataclass(slots=True)
@@ -31,6 +43,7 @@ class Request:
     epoch: int = 0
     """The store's, when the request began."""
     warnings: list[str] = field(default_factory=list)
+    source: Source = field(default_factory=Source)
 
     @property
     def resource(self) -> Resource:
@@ -51,7 +64,11 @@ class Request:
     def for_admission(self, operation: Operation, new: Object, old: Object) -> AdmissionRequest:
         name = self.name or new.get("metadata", {}).get("name", "")
         where = (self.resource, self.subresource, self.namespace, name)
-        return AdmissionRequest(operation, *where, self.user, new, old, self.dry_run, warnings=self.warnings)
+        options: Object = {"kind": f"{operation.value.capitalize()}Options", "apiVersion": "meta.k8s.io/v1"}
+        if self.query:
+            options |= {"dryRun": ["All"]} if self.dry_run else {}
+            options |= {key: self.query[key] for key in ("fieldManager", "fieldValidation") if self.query.get(key)}
+        return AdmissionRequest(operation, *where, self.user, new, old, self.dry_run, options, self.warnings)
 
 
 @dataclass(slots=True)

@@ -53,6 +53,13 @@ class Served:
         kind: str = self.definition["spec"]["names"]["listKind"] if self.definition else f"{self.resource.kind}List"
         return kind
 
+    def body_type(self, subresource: str = "") -> str:
+        """The built-in type that a route takes."""
+        if subresource == "scale":
+            return "io.k8s.api.autoscaling.v1.Scale"
+        name: str = (self.subresources[subresource] if subresource else self.entry)["type"]
+        return name
+
     def verbs(self, subresource: str = "") -> Sequence[str]:
         verbs: Sequence[str] = (self.subresources[subresource] if subresource else self.entry)["verbs"]
         return verbs

@@ -14,12 +14,18 @@ from fakecp.registry.request import Reply, Request, Single
 from fakecp.registry.writing import Overtaken, Writing
 from fakecp.storage.store import Record
 
+MAX_WAIT_SECONDS = 2**63 // 10**9
+"""The longest duration that Go can hold."""
 _COLLECTOR_FINALIZERS = {Propagation.ORPHAN: "orphan", Propagation.FOREGROUND: "foregroundDeletion"}
 
 
 class Stored(Writing):
     async def delete(self, request: Request) -> Reply:
-        return await self.remove(request, options.for_delete(request))
+        how = options.for_delete(request)
+        reply = await self.remove(request, how)
+        if (how.given or {}).get("orphanDependents") is False and meta.is_deleting(left := reply.object):
+            reply.code = 200 if self.is_finalized(left, left) else 202
+        return reply
 
     async def deletecollection(self, request: Request) -> Reply:
         how = options.for_delete(request)
@@ -34,7 +40,10 @@ class Stored(Writing):
         while True:
             current = await self.require(request)
             _check_preconditions(request, current.object, how)
+            if _is_under_way(request, current.object, how):
+                return Single(current.object)
             admission = request.for_admission(Operation.DELETE, {}, current.object)
+            admission.options = (how.given or {}) | admission.options
             await self.backend.admission.mutate(admission)
             await self.backend.admission.validate(admission)
             with contextlib.suppress(Overtaken):
@@ -44,12 +53,12 @@ class Stored(Writing):
         """Delete now, or mark the object and leave the rest to its kubelet and its finalizers."""
         strategy, obj = request.served.strategy, current.object
         finalizers = finalizers_after(obj, how.propagation, strategy.default_propagation)
-        grace = strategy.grace_period(obj, how.grace_seconds)
-        if grace is not None and (running := obj["metadata"].get("deletionGracePeriodSeconds")) is not None:
-            if running > 0 and (how.grace_seconds is None or how.grace_seconds >= running):
-                return Single(obj)
-            shortened = 1 if (how.grace_seconds or 0) < 0 else how.grace_seconds
-            grace = shortened if running > 0 else None
+        asked = 1 if (how.grace_seconds or 0) < 0 else how.grace_seconds
+        grace = strategy.grace_period(obj, asked)
+        if _is_under_way(request, obj, how):
+            return Single(obj)
+        if grace is not None and meta.is_deleting(obj):
+            grace = asked if obj["metadata"].get("deletionGracePeriodSeconds") else None
         if finalizers or grace is not None:
             marked = await self.commit(request, self.marked(obj, grace or 0, finalizers), current)
             if finalizers or grace or request.dry_run:
@@ -63,19 +72,30 @@ class Stored(Writing):
 
     def marked(self, obj: Object, grace: int, finalizers: list[str]) -> Object:
         metadata = obj["metadata"]
-        requested_at, generation = self.backend.clock.now(), metadata.get("generation")
+        now, generation = self.backend.clock.now(), metadata.get("generation")
+        deadline = now + min(grace, MAX_WAIT_SECONDS)
         if meta.is_deleting(obj):
-            deadline = times.parse_timestamp(metadata["deletionTimestamp"])
-            requested_at = deadline - metadata.get("deletionGracePeriodSeconds", 0)
+            running = min(metadata.get("deletionGracePeriodSeconds", 0), MAX_WAIT_SECONDS)
+            deadline = times.parse_timestamp(metadata["deletionTimestamp"]) - running + min(grace, MAX_WAIT_SECONDS)
+            if running and deadline < now:
+                deadline, grace = now, min(grace, 1)
         elif generation:
             generation += 1
         return meta.with_metadata(
             obj,
-            deletionTimestamp=times.timestamp(requested_at + grace),
+            deletionTimestamp=times.timestamp(deadline),
             deletionGracePeriodSeconds=grace,
             generation=generation,
             finalizers=finalizers or None,
         )
+
+
+def _is_under_way(request: Request, obj: Object, how: DeleteOptions) -> bool:
+    """Whether a grace period runs that this request does not shorten."""
+    running = obj["metadata"].get("deletionGracePeriodSeconds", 0)
+    if running <= 0 or request.served.strategy.grace_period(obj, None) is None:
+        return False
+    return how.grace_seconds is None or (1 if how.grace_seconds < 0 else how.grace_seconds) >= running
 
 
 def finalizers_after(obj: Object, asked: Propagation | None, default: Propagation | None) -> list[str]:

@@ -56,6 +56,8 @@ def _field(entry: Object, package: str) -> Field:
     node = _node(entry["type"], package)
     if "mapType" in entry:
         node = dataclasses.replace(node, map_type=entry["mapType"])
+    if entry.get("patchStrategy") == "replace":
+        node = dataclasses.replace(node, patch_strategy="replace")
     if node.type == "array":
         node.list_type, node.list_map_keys = entry.get("listType", ""), tuple(entry.get("listMapKeys", ()))
         node.merge_key, node.patch_strategy = entry.get("mergeKey", ""), entry.get("patchStrategy", "")

@@ -51,6 +51,30 @@ def decode(node: Node, value: Any) -> tuple[Object, list[str]]:
     return decoded, list(_unknown_paths(node, value, "")) if unknown else unknown
 
 
+def mismatch(value: Any, target: str) -> str:
+    return f"json: cannot unmarshal {_JSON_TYPES.get(type(value), 'number')} into Go {target}"
+
+
+def type_meta(value: Any) -> tuple[str, str]:
+    """The apiVersion and the kind that a body states. Raises DecodeError."""
+    if type(value) is not dict:
+        names = r'APIVersion string "json:\"apiVersion,omitempty\""; Kind string "json:\"kind,omitempty\""'
+        raise DecodeError(mismatch(value, f"value of type struct {{ {names} }}"))
+    for name in ("apiVersion", "kind"):
+        if not isinstance(value.get(name), str | None):
+            raise DecodeError(mismatch(value[name], f"struct field .{name} of type string"))
+    return value.get("apiVersion") or "", value.get("kind") or ""
+
+
+def empty(node: Node) -> Object:
+    """A struct as Go makes it, before any default."""
+    return {
+        name: None if field.pointer else empty(field.node) if field.node.type == "object" else _zero(field.node)
+        for name, field in node.fields.items()
+        if field.always
+    }
+
+
 def _go_type(node: Node) -> str:
     if node.items:
         return ("[]" if node.type == "array" else "map[string]") + _go_type(node.items)

@@ -1,16 +1,29 @@
-"""JSON Patch and JSON merge patch. Neither changes its input."""
+"""JSON Patch and JSON merge patch. Neither changes its input.
 
+The JSON Patch is the real server's, which is more lenient than RFC 6902: a missing key can be replaced, copied and
+tested as null, and a negative index counts from the end.
+"""
+
+import re
 from typing import Any
 
-from fakecp.api.errors import BadRequest, Invalid, RequestEntityTooLarge
+import orjson
+
+from fakecp.api.errors import Invalid, RequestEntityTooLarge
 from fakecp.api.meta import Object, clone
 
 MAX_OPERATIONS = 10_000
+MAX_COPIED_BYTES = 3 * 1024 * 1024
+_INDEX = re.compile("[+-]?[0-9]{1,18}")
+
+
+def rejected() -> Invalid:
+    return Invalid("the server rejected our request due to an error in our request", {})
 
 
 def merge(target: Any, patch: Any) -> Any:
     if not isinstance(patch, dict):
-        return patch
+        return without_nulls(patch)
     merged = dict(target) if isinstance(target, dict) else {}
     for name, value in patch.items():
         if value is None:
@@ -20,15 +33,93 @@ def merge(target: Any, patch: Any) -> Any:
     return merged
 
 
-def json_patch(target: Object, operations: Any) -> Any:
-    import jsonpatch
+def without_nulls(value: Any) -> Any:
+    """Drop the null members of every object. Null items of lists stay."""
+    if isinstance(value, dict):
+        return {name: without_nulls(item) for name, item in value.items() if item is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value
 
-    if not isinstance(operations, list) or not all(isinstance(operation, dict) for operation in operations):
-        raise BadRequest("error decoding patch: a JSON Patch is an array of operations")
+
+def json_patch(target: Object, operations: list[Object]) -> Any:
     if len(operations) > MAX_OPERATIONS:
         limit = f"The allowed maximum operations in a JSON patch is {MAX_OPERATIONS}, got {len(operations)}"
         raise RequestEntityTooLarge(f"Request entity too large: {limit}")
+    document = _Document(clone(target))
     try:
-        return jsonpatch.apply_patch(clone(target), clone(operations), in_place=True)
-    except (jsonpatch.JsonPatchException, jsonpatch.JsonPointerException, TypeError):
-        raise Invalid("the server rejected our request due to an error in our request", {}) from None
+        for operation in clone(operations):
+            document.perform(operation)
+    except (LookupError, TypeError, AttributeError):
+        raise rejected() from None
+    return document.root
+
+
+class _Document:
+    def __init__(self, root: Any) -> None:
+        self.root = root
+        self._copied_bytes = 0
+
+    def perform(self, operation: Object) -> None:
+        verb, path, value = operation["op"], operation["path"], operation.get("value")
+        if verb == "test":
+            if not same(self._get(path) if path else self.root, value):
+                raise rejected()
+        elif verb == "replace" and not path and isinstance(value, dict | list):
+            self.root = value
+        elif verb == "replace":
+            parent, key = self._locate(path)
+            parent[key] = value
+        elif verb == "remove":
+            self._remove(path)
+        elif verb == "move":
+            self._add(path, self._remove(operation["from"]))
+        elif verb == "copy":
+            self._add(path, self._copy(operation["from"]))
+        elif verb == "add":
+            self._add(path, value)
+        else:
+            raise rejected()
+
+    def _locate(self, pointer: str) -> tuple[Any, Any]:
+        """The container that a pointer leads into, and the key or index in it."""
+        steps = [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]
+        parent = self.root
+        for step in steps[:-1]:
+            parent = parent[_key(parent, step)]
+        return parent, _key(parent, steps[-1])
+
+    def _get(self, pointer: str) -> Any:
+        parent, key = self._locate(pointer)
+        return parent.get(key) if isinstance(parent, dict) else parent[key]
+
+    def _remove(self, pointer: str) -> Any:
+        parent, key = self._locate(pointer)
+        return parent.pop(key)
+
+    def _copy(self, pointer: str) -> Any:
+        encoded = orjson.dumps(self._get(pointer))
+        self._copied_bytes += len(encoded)
+        if self._copied_bytes > MAX_COPIED_BYTES:
+            raise rejected()
+        return orjson.loads(encoded)
+
+    def _add(self, pointer: str, value: Any) -> None:
+        parent, key = self._locate(pointer)
+        if isinstance(parent, dict):
+            parent[key] = value
+        elif -len(parent) - 1 <= key <= len(parent):
+            parent.insert(key if key >= 0 else len(parent) + 1 + key, value)
+        else:
+            raise rejected()
+
+
+def _key(container: Any, step: str) -> Any:
+    if isinstance(container, dict):
+        return step
+    if isinstance(container, list) and (step == "-" or _INDEX.fullmatch(step)):
+        return len(container) if step == "-" else int(step)
+    raise rejected()
+
+
+def same(left: Any, right: Any) -> bool:
+    """Python's own comparison takes true for 1."""
+    return orjson.dumps(left, option=orjson.OPT_SORT_KEYS) == orjson.dumps(right, option=orjson.OPT_SORT_KEYS)

@@ -2,16 +2,15 @@
 
 from typing import Any
 
-import orjson
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive
 
-from fakecp.api.errors import BadRequest, RequestEntityTooLarge, UnsupportedMediaType
+from fakecp.api.errors import RequestEntityTooLarge, StatusError, UnsupportedMediaType
 from fakecp.api.protocols import PatchType
-from fakecp.registry import patching
-from fakecp.registry.request import Request
+from fakecp.registry import bodies, options, patching
+from fakecp.registry.request import Request, Source
 from fakecp.schema import builtin
-from fakecp.server import protobuf
+from fakecp.server import documents, protobuf
 from fakecp.server.negotiation import JSON, PROTOBUF, YAML
 
 MAX_BODY_BYTES = 3 * 1024 * 1024
@@ -35,13 +34,27 @@ def attach_body(request: Request, content_type: str, body: bytes) -> None:
     media = content_type.partition(";")[0].strip().lower()
     if request.verb == "patch":
         request.patch_type = _patch_type(request, media)
-        media = YAML if request.patch_type is PatchType.APPLY else JSON
-    elif request.verb.startswith("delete") and not body:
-        return
-    try:
-        request.body = _parse(request, media or JSON, body)
-    except ValueError as error:
-        raise BadRequest(f"the request body cannot be read as {media or JSON}: {error}") from None
+        read = documents.read_applied if request.patch_type is PatchType.APPLY else documents.read_json
+        try:
+            request.body, request.source = read(body)
+        except ValueError as error:
+            request.source = Source(error=str(error))
+    elif body or not request.verb.startswith("delete"):
+        try:
+            request.body, request.source = _parse(request, media or JSON, body)
+        except ValueError as error:
+            raise _unreadable(request, media or JSON, str(error), body) from None
+
+
+def _unreadable(request: Request, media: str, problem: str, body: bytes) -> StatusError:
+    if media == JSON:
+        problem = f"couldn't get version/kind; json parse error: {problem}"
+    if request.verb.startswith("delete"):
+        return StatusError(problem)
+    options.check_write(request)
+    served = request.served
+    kind = served.subresources[request.subresource]["kind"] if request.subresource else served.resource.kind
+    return bodies.unrecognized(kind, problem, body)
 
 
 def _patch_type(request: Request, media: str) -> PatchType:
@@ -54,19 +67,14 @@ def _patch_type(request: Request, media: str) -> PatchType:
     raise UnsupportedMediaType("415: Unsupported Media Type", {})
 
 
-def _parse(request: Request, media: str, body: bytes) -> Any:
-    served = request.served
+def _parse(request: Request, media: str, body: bytes) -> tuple[Any, Source]:
+    served, is_delete = request.served, request.verb.startswith("delete")
+    is_typed = is_delete or served.definition is None or request.subresource == "scale"
     if media == JSON:
-        return orjson.loads(body)
+        return documents.read_json(body, merges_repeats=is_typed)
     if media == YAML:
-        from fakecp.api import yaml_text
-
-        return yaml_text.load(body)
-    if media == PROTOBUF and request.verb.startswith("delete"):
-        return protobuf.decode(builtin.struct(f"{builtin.META}.DeleteOptions"), body)
-    if media == PROTOBUF and served.definition is None:
-        entry = served.subresources[request.subresource] if request.subresource else served.entry
-        return protobuf.decode(builtin.struct(entry["type"]), body)
-    raise UnsupportedMediaType(
-        UNKNOWN_FORMAT + ", ".join([JSON, YAML] if served.definition else [JSON, YAML, PROTOBUF])
-    )
+        return documents.read_yaml(body)
+    if media == PROTOBUF and is_typed:
+        name = f"{builtin.META}.DeleteOptions" if is_delete else served.body_type(request.subresource)
+        return protobuf.decode(builtin.struct(name), body), Source(len(body))
+    raise UnsupportedMediaType(UNKNOWN_FORMAT + ", ".join([JSON, YAML, PROTOBUF] if is_typed else [JSON, YAML]))

@@ -7,6 +7,7 @@ import functools
 
 from fakecp.api import modules
 from fakecp.registry.handler import Handler
+from fakecp.registry.scaling import Scaling
 from fakecp.registry.served import Served
 from fakecp.registry.stored import Stored
 
@@ -16,6 +17,8 @@ def choose(served: Served, subresource: str) -> type[Handler]:
     builtin = served.definition is None
     if builtin and subresource and (special := _special(group, f"{plural}_{subresource}")):
         return special
+    if subresource == "scale":
+        return Scaling
     if subresource and subresource not in served.strategy.subresources:
         return Handler
     if builtin and (special := _special(group, plural)):

@@ -1,0 +1,130 @@
+"""Parse a JSON or YAML body, and notice the repeated keys that a parser passes over in silence."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from fakecp.api.errors import BadRequest
+from fakecp.registry.request import Source
+
+MAX_DEPTH = 200
+_ENCODER_DEPTH = 254
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class _Pairs(list[tuple[str, Any]]):
+    """A JSON object as it was written."""
+
+
+def read_json(body: bytes, *, merges_repeats: bool = False) -> tuple[Any, Source]:
+    """Go decodes a repeated object into the first one where there is a type for it. Raises ValueError."""
+    try:
+        value = orjson.loads(body)
+        # Every key has its colon, so none was lost if the count holds.
+        if _encoded(value).count(b":") == body.count(b":"):
+            return value, Source(len(body))
+    except orjson.JSONDecodeError:
+        pass
+    pairs = _written(body)
+    keys = list(_keys(pairs, ""))
+    value = _value(pairs, merges_repeats)
+    _encoded(value)
+    return value, Source(len(body), keys if any(repeated for _, repeated in keys) else ())
+
+
+def read_yaml(body: bytes) -> tuple[Any, Source]:
+    """Raises ValueError."""
+    from fakecp.server import yaml_bodies
+
+    try:
+        value, repeats = yaml_bodies.load(body, MAX_DEPTH)
+    except RecursionError:
+        raise _too_deep() from None
+    _encoded(value)
+    return value, Source(len(body), repeats=repeats)
+
+
+def read_applied(body: bytes) -> tuple[Any, Source]:
+    """Nearly every applied "YAML" is JSON, which is far quicker to read."""
+    try:
+        value, source = read_json(body)
+    except ValueError:
+        return read_yaml(body)
+    return read_yaml(body) if source.keys else (value, source)
+
+
+def _encoded(value: Any) -> bytes:
+    """Wrapped, so that the encoder's own limit finds what nests too deep to be stored with its managedFields."""
+    for _ in range(_ENCODER_DEPTH - MAX_DEPTH):
+        value = [value]
+    try:
+        return orjson.dumps(value)
+    except TypeError:
+        raise _too_deep() from None
+
+
+def _too_deep() -> BadRequest:
+    return BadRequest(f"fakecp takes no body that nests more than {MAX_DEPTH} levels deep")
+
+
+def _written(body: bytes) -> Any:
+    """The slow parser, which like Go's lets broken UTF-8 and half a surrogate pair pass."""
+
+    def refuse(constant: str) -> None:
+        raise ValueError(f"invalid character '{constant[0]}' looking for beginning of value")
+
+    def whole(digits: str) -> int | float:
+        return int(digits) if len(digits) <= 20 and -(2**63) <= int(digits) < 2**64 else float(digits)
+
+    text = body.decode(errors="replace")
+    try:
+        return json.JSONDecoder(object_pairs_hook=_Pairs, parse_constant=refuse, parse_int=whole).decode(text)
+    except RecursionError:
+        raise _too_deep() from None
+    except json.JSONDecodeError as error:
+        raise ValueError(_as_go_says(error, text)) from None
+
+
+def _as_go_says(error: json.JSONDecodeError, text: str) -> str:
+    if error.pos >= len(text) or error.msg.startswith("Unterminated"):
+        return "unexpected end of JSON input"
+    places = {
+        "Expecting value": "looking for beginning of value",
+        "Expecting property": "looking for beginning of object key string",
+        "Expecting ':'": "after object key",
+        "Expecting ','": "after object key:value pair",
+        "Extra data": "after top-level value",
+    }
+    place = next((where for start, where in places.items() if error.msg.startswith(start)), f"at byte {error.pos}")
+    return f"invalid character {text[error.pos]!r} {place}"
+
+
+def _keys(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, bool]]:
+    if depth > MAX_DEPTH:
+        raise _too_deep()
+    if isinstance(value, _Pairs):
+        seen = set()
+        for name, item in value:
+            inner = _SURROGATE.sub("\ufffd", f"{path}.{name}" if path else name)
+            yield inner, name in seen
+            seen.add(name)
+            yield from _keys(item, inner, depth + 1)
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _keys(item, f"{path}[{index}]", depth + 1)
+
+
+def _value(value: Any, merges_repeats: bool) -> Any:
+    if isinstance(value, _Pairs):
+        members: dict[str, Any] = {}
+        for name, item in value:
+            earlier = members.get(name)
+            joins = merges_repeats and isinstance(item, _Pairs) and isinstance(earlier, _Pairs)
+            members[name] = _Pairs([*members[name], *item]) if joins else item
+        return {_value(name, False): _value(item, merges_repeats) for name, item in members.items()}
+    if isinstance(value, list):
+        return [_value(item, merges_repeats) for item in value]
+    return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
