@@ -2,52 +2,77 @@
 
 import functools
 
-from fakecp.api import meta
+from fakecp.api import conditions, meta
 from fakecp.api.meta import Object
 from fakecp.api.resources import CRDS, Resource
-from fakecp.kinds.apiextensions.custom_object import CustomStrategy
+from fakecp.api.webhooks import Webhooks
+from fakecp.kinds.apiextensions import custom_object
 from fakecp.registry.catalog import Catalog
+from fakecp.registry.custom_conversion import CustomConversion
 from fakecp.registry.served import Served
 from fakecp.schema.structural import CustomShape
-from fakecp.storage.store import Change, Store
+from fakecp.storage.store import Change, Record, Store
 
 VERBS = ["delete", "deletecollection", "get", "list", "patch", "create", "update", "watch"]
 
 
 class Definitions:
-    """Follows the stored CRDs, so that a resource is served from the moment of its CRD's commit."""
+    """Follows the stored CRDs, so that a resource is served from the moment at which its CRD is established."""
 
-    def __init__(self, store: Store, catalog: Catalog) -> None:
-        self._catalog = catalog
+    def __init__(self, store: Store, catalog: Catalog, webhooks: Webhooks) -> None:
+        self._catalog, self._webhooks = catalog, webhooks
         self._served: dict[str, list[Served]] = {}
         for record in store.collection(CRDS.name).list():
-            self._serve(record.object, deleted=False)
+            self._serve(record, deleted=False)
         store.subscribe(CRDS.name, self._follow)
 
     def _follow(self, change: Change) -> None:
-        self._serve(change.record.object, deleted=change.deleted)
+        crd = change.record.object
+        if change.deleted or change.previous is None or _essence(change.previous.object) != _essence(crd):
+            self._serve(change.record, deleted=change.deleted)
+        for served in self._served.get(meta.name(crd), ()):
+            served.definition = crd
 
-    def _serve(self, crd: Object, *, deleted: bool) -> None:
+    def _serve(self, record: Record, *, deleted: bool) -> None:
+        crd, added = record.object, []
         before = self._served.pop(meta.name(crd), [])
-        if not deleted:
-            self._served[meta.name(crd)] = [_served(crd, v) for v in crd["spec"]["versions"] if v["served"]]
-        self._catalog.replace(before, self._served.get(meta.name(crd), []))
+        if not deleted and conditions.is_true(crd, "Established") and not is_built_in(self._catalog, crd):
+            versions = [version for version in crd["spec"]["versions"] if version["served"]]
+            added = self._served[meta.name(crd)] = [serve(record, version, self._webhooks) for version in versions]
+        self._catalog.replace(before, added)
 
 
-def _served(crd: Object, version: Object) -> Served:
-    names, namespaced = crd["spec"]["names"], crd["spec"]["scope"] == "Namespaced"
+def _essence(crd: Object) -> object:
+    return crd["spec"], crd["status"]["acceptedNames"], conditions.is_true(crd, "Established")
+
+
+def is_built_in(catalog: Catalog, crd: Object) -> bool:
+    """Such a CRD is accepted but never served."""
+    group, plural = crd["spec"]["group"], crd["spec"]["names"]["plural"]
+    rivals = (catalog.find(group, version, plural) for version in catalog.groups().get(group, ()))
+    return any(served and served.definition is None for served in rivals)
+
+
+def serve(record: Record, version: Object, webhooks: Webhooks) -> Served:
+    crd = record.object
+    names, namespaced = crd["status"]["acceptedNames"], crd["spec"]["scope"] == "Namespaced"
     resource = Resource(crd["spec"]["group"], version["name"], names["plural"], names["kind"], namespaced)
-    schema = meta.dig(version, "schema", "openAPIV3Schema") or {}
-    common = {"singularName": "", "namespaced": namespaced, "kind": resource.kind}
-    entry = common | {"name": resource.plural, "singularName": names["singular"], "verbs": VERBS}
+    common = {"singularName": "", "namespaced": namespaced, "kind": resource.kind, "verbs": ["get", "patch", "update"]}
+    entry = common | {"name": resource.plural, "singularName": names.get("singular", ""), "verbs": VERBS}
     meta.carry_over(names, entry, "shortNames", "categories")
-    status = common | {"name": f"{resource.plural}/status", "verbs": ["get", "patch", "update"]}
+    entry["columns"] = [["Name", "string", "name", 0]] + [
+        [column["name"], column["type"], column.get("format", ""), column.get("priority", 0)]
+        for column, _ in custom_object.printer_columns(version)
+    ]
+    possible: dict[str, Object] = {"status": {}, "scale": {"group": "autoscaling", "version": "v1", "kind": "Scale"}}
+    offered = [name for name in possible if name in version.get("subresources", {})]
     return Served(
         resource,
-        entry | {"columns": [["Name", "string", "name", 0], ["Age", "date", "", 0]]},
-        subresources={"status": status} if "status" in version.get("subresources", {}) else {},
+        entry,
+        subresources={name: common | {"name": f"{resource.plural}/{name}"} | possible[name] for name in offered},
         collection=resource.name,
-        load_shape=functools.partial(CustomShape, schema),
-        load_strategy=functools.partial(CustomStrategy, schema),
+        load_shape=functools.partial(CustomShape, custom_object.schema_of(version)),
+        load_strategy=functools.partial(custom_object.CustomStrategy, resource.kind, version),
+        conversion=CustomConversion(crd["spec"], version["name"], record.revision, webhooks),
         definition=crd,
     )

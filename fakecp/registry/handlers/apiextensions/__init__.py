@@ -1,0 +1,1 @@
+"""CRDs, and the objects that they define."""
