@@ -65,7 +65,7 @@ class Webhooks:
         except ssl.SSLError:
             raise
         except OSError as error:
-            why = os.strerror(error.errno).lower() if (error.errno or 0) > 0 else error
+            why = os.strerror(error.errno).lower() if error.errno and error.errno > 0 else error
             raise OSError(f"dial tcp {host}:{port}: connect: {why}") from None
         try:
             head = (

@@ -56,7 +56,6 @@ class ControlPlane:
         self.journal = Journal(self.clock)
 
         self.catalog = Catalog()
-        Definitions(self.store, self.catalog)
         accounts = AccountTokens(self.credentials.signing_key, StoreReader(self.store), self.clock)
         self.authenticator = Authenticator(self.credentials.admin_token, accounts)
         self.authorizer = Rbac(StoreReader(self.store))
@@ -64,6 +63,7 @@ class ControlPlane:
         self.backend = Backend(
             self.store, self.catalog, self.admission, self.authorizer, self.clock, self.entropy, self.authenticator
         )
+        Definitions(self.store, self.catalog, self.backend.webhooks)
         self.registry = Registry(self.backend)
         self.client = LocalClient(self.registry, users.API_SERVER, "fakecp")
         self.traffic = Traffic(self.clock)

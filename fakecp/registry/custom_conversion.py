@@ -30,7 +30,9 @@ class CustomConversion(Conversion):
     @cached_property
     def _shapes(self) -> dict[str, CustomShape]:
         group = self._spec["group"]
-        return {f"{group}/{each['name']}": CustomShape(custom_object.schema_of(each)) for each in self._spec["versions"]}
+        return {
+            f"{group}/{each['name']}": CustomShape(custom_object.schema_of(each)) for each in self._spec["versions"]
+        }
 
     async def to_served(self, records: Sequence[Record]) -> Sequence[Record]:
         stale = [r for r in records if r.revision < self._since or r.object["apiVersion"] != self._served]

@@ -1,6 +1,6 @@
 """What serves one resource or subresource, and what it has to work with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from fakecp.api.admission import AdmissionRequest
@@ -8,6 +8,7 @@ from fakecp.api.clock import Clock
 from fakecp.api.entropy import Entropy
 from fakecp.api.errors import MethodNotAllowed
 from fakecp.api.protocols import NodeAgent
+from fakecp.api.webhooks import Webhooks
 from fakecp.auth.authentication import Authenticator
 from fakecp.auth.rbac import Rbac
 from fakecp.registry.catalog import Catalog
@@ -31,6 +32,7 @@ class Backend:
     entropy: Entropy
     authenticator: Authenticator
     node_agent: NodeAgent | None = None
+    webhooks: Webhooks = field(default_factory=Webhooks)
 
 
 class Handler:

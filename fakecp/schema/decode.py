@@ -11,6 +11,7 @@ from typing import Any
 
 from fakecp.api import quantity, times
 from fakecp.api.meta import Object
+from fakecp.schema import builtin
 from fakecp.schema.node import Field, Node
 
 Decoder = Callable[[Any, list[str]], Any]
@@ -207,7 +208,23 @@ def _time(spell: Callable[[float], str]) -> Callable[[str], str | None]:
     return lambda text: None if (seconds := times.parse_timestamp(text)) == _ZERO_TIME else spell(seconds)
 
 
+def _schema_or(other: type) -> Callable[[Node], Decoder]:
+    """Part of a CRD's schema. Go reads it with a decoder of its own, which reports no unknown fields."""
+
+    def run(value: Any, unknown: list[str]) -> Any:
+        if type(value) is other:
+            return value
+        schema = builtin.struct("io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.JSONSchemaProps")
+        if type(value) is not dict and other is bool:
+            raise ValueError("boolean or JSON schema expected")
+        return _decoder(schema)(value, []) if type(value) is dict else None
+
+    return lambda node: run
+
+
 _COMPILERS: dict[str, Callable[[Node], Decoder]] = {
+    "JSONSchemaPropsOrArray": _schema_or(list),
+    "JSONSchemaPropsOrBool": _schema_or(bool),
     "object": _struct,
     "array": _array,
     "map": _map,

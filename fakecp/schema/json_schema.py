@@ -148,7 +148,9 @@ class _Check:
             if (inner := structural.child(schema, key)) is not None:
                 self.value(inner, item, prefix + key, before.get(key, ABSENT))
             elif schema.get("additionalProperties") is False:
-                self.errors.append(field.invalid(self._path(name), key, f"{name}.{key} in body is a forbidden property"))
+                self.errors.append(
+                    field.invalid(self._path(name), key, f"{name}.{key} in body is a forbidden property")
+                )
         for key in schema.get("required", ()):
             if key not in value:
                 self.errors.append(field.required(self._path(prefix + key)))

@@ -12,6 +12,7 @@ from fakecp.auth.oauth_tokens import OAuthTokens
 from fakecp.cluster import bootstrap
 from fakecp.cluster.feature import Feature
 from fakecp.cluster.openshift import feature_sets, policy, resources, sccs, singletons
+from fakecp.kinds.apiextensions import establishing
 from fakecp.registry.reader import StoreReader
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class OpenShift(Feature):
     async def populate(self) -> None:
         plane = self.plane
         if plane.preset.openshift:
-            await bootstrap.apply(plane, self._definitions())
+            bootstrap.plant(plane, (establishing.established(c, plane.clock.timestamp()) for c in self._definitions()))
             configuration = singletons.objects(plane.preset, plane.entropy.uid(), plane.clock.timestamp())
             bootstrap.plant(plane, [*configuration, *sccs.objects(), *policy.objects()])
 

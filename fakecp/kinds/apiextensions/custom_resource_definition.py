@@ -8,7 +8,9 @@ from fakecp.kinds.apiextensions import approval, custom_object, embedded, establ
 from fakecp.kinds.strategy import StatusRules, Strategy
 from fakecp.schema import structural
 
-_NO_PRESERVING = "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in spec.versions[*].schema instead"
+_NO_PRESERVING = (
+    "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in spec.versions[*].schema instead"
+)
 _REMOVED_VERSION = (
     "missing from spec.versions; {0} was previously a storage version, and must remain in spec.versions until a "
     "storage migration ensures no data remains persisted in {0} and removes {0} from status.storedVersions"
@@ -127,7 +129,10 @@ def _validate_conversion(crd: Object, old: Object | None) -> Errors:
         yield field.invalid("spec.conversion.strategy", strategy, "must be None if spec.preserveUnknownFields is true")
     yield from _validate_choice("spec.conversion.strategy", strategy, ("None", "Webhook"))
     if strategy != "Webhook":
-        for path, given in ((config_path, "clientConfig" in webhook), (versions_path, webhook.get("conversionReviewVersions"))):
+        for path, given in (
+            (config_path, "clientConfig" in webhook),
+            (versions_path, webhook.get("conversionReviewVersions")),
+        ):
             if given:
                 yield field.forbidden(path, "should not be set when strategy is not set to Webhook")
         return

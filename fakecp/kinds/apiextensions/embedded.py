@@ -25,7 +25,9 @@ def validate_kind(path: str, kind: str) -> Errors:
 
 def _validate_resource(resource: Object) -> Errors:
     yield from (field.required(name) for name in ("apiVersion", "kind") if name not in resource)
-    yield from (field.invalid(name, "", "must not be empty") for name in ("apiVersion", "kind") if resource.get(name) == "")
+    yield from (
+        field.invalid(name, "", "must not be empty") for name in ("apiVersion", "kind") if resource.get(name) == ""
+    )
     if (api_version := resource.get("apiVersion", "")).count("/") > 1:
         yield field.invalid("apiVersion", api_version, f"unexpected GroupVersion string: {api_version}")
     if resource.get("kind"):

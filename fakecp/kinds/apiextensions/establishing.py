@@ -16,7 +16,7 @@ def condition(kind: str, holds: bool, reason: str, message: str) -> Object:
 
 def status(crd: Object, others: Iterable[Object], now: str) -> Object:
     """`others` are the other CRDs of its group."""
-    current = crd["status"]
+    current: Object = crd["status"]
     accepted, found = current["acceptedNames"], conditions.of(crd)
     if accepted != crd["spec"]["names"]:
         accepted, verdict = _accept(crd["spec"]["names"], accepted, [o["status"]["acceptedNames"] for o in others])

@@ -37,10 +37,14 @@ def _must_be(path: str, schema: Object, keyword: str, wanted: str, why: str) -> 
 
 
 def _validate_set_items(path: str, items: Object) -> Errors:
-    keyword, implied = {"array": (LIST_TYPE, "atomic"), "object": (MAP_TYPE, "")}.get(items.get("type", ""), ("", "atomic"))
+    keyword, implied = {"array": (LIST_TYPE, "atomic"), "object": (MAP_TYPE, "")}.get(
+        items.get("type", ""), ("", "atomic")
+    )
     if items.get(keyword, implied) != "atomic":
         # Upstream shows the list type in both cases.
-        yield field.invalid(f"{path}.{keyword}", items.get(LIST_TYPE), f"must be atomic as item of a list with {LIST_TYPE}=set")
+        yield field.invalid(
+            f"{path}.{keyword}", items.get(LIST_TYPE), f"must be atomic as item of a list with {LIST_TYPE}=set"
+        )
 
 
 def _validate_keys(path: str, schema: Object) -> Errors:
@@ -70,6 +74,8 @@ def _validate_key_presence(path: str, items: Object, keys: list[str]) -> Errors:
         if (declared := items.get("properties", {}).get(key)) is None:
             continue
         if key not in items.get("required", ()) and "default" not in declared:
-            yield field.required(f"{path}.properties[{key}].default", f"{because} must have a default or be a required property")
+            yield field.required(
+                f"{path}.properties[{key}].default", f"{because} must have a default or be a required property"
+            )
         if "nullable" in declared:
             yield field.forbidden(f"{path}.properties[{key}].nullable", f"{because} cannot be nullable")

@@ -75,11 +75,16 @@ def _parts(schema: Object, place: Place) -> Iterator[tuple[Object, Place]]:
 
     if isinstance(additional := schema.get("additionalProperties"), dict):
         why = "inside additionalProperties applying to object metadata" if place.in_metadata else place.no_defaults
-        yield additional, replace(here, path=f"{path}.additionalProperties", no_defaults=why, repeats=repeated("maxProperties"))
+        yield (
+            additional,
+            replace(here, path=f"{path}.additionalProperties", no_defaults=why, repeats=repeated("maxProperties")),
+        )
     for name, inner in schema.get("properties", {}).items():
         there = replace(here, path=f"{path}.properties[{name}]")
         if name in structural.META_FIELDS and (place.is_root or EMBEDDED in schema):
-            there = replace(there, in_metadata=True, no_defaults=f"in top-level {name}" if place.is_root else place.no_defaults)
+            there = replace(
+                there, in_metadata=True, no_defaults=f"in top-level {name}" if place.is_root else place.no_defaults
+            )
         yield inner, there
     for at, inner in structure.alternatives(path, schema):
         yield inner, replace(here, path=at)
@@ -117,4 +122,6 @@ def _validate_keywords(schema: Object, place: Place) -> Errors:
         detail = "uniqueItems cannot be set to true since the runtime complexity becomes quadratic"
         yield field.forbidden(f"{path}.uniqueItems", detail)
     if "properties" in schema and schema.get("additionalProperties", True) is not True:
-        yield field.forbidden(f"{path}.additionalProperties", "additionalProperties and properties are mutual exclusive")
+        yield field.forbidden(
+            f"{path}.additionalProperties", "additionalProperties and properties are mutual exclusive"
+        )

@@ -87,7 +87,9 @@ def _restrictions(path: str, schema: Object, may_name_types: tuple[str, ...]) ->
         if "pattern" in schema:
             patterns.compiled(schema["pattern"])
     except ValueError as error:
-        yield field.invalid(f"{path}.pattern", schema["pattern"], f"must be a valid regular expression, but isn't: {error}")
+        yield field.invalid(
+            f"{path}.pattern", schema["pattern"], f"must be a valid regular expression, but isn't: {error}"
+        )
 
 
 def _nested(path: str, schema: Object, may_name_types: tuple[str, ...]) -> Errors:

@@ -35,7 +35,9 @@ class Versions:
             if "openAPIV3Schema" not in version.get("schema", {}):
                 yield field.required(f"spec.versions[{index}].schema.openAPIV3Schema")
         if self._spec.get("preserveUnknownFields") and any(map(_has_defaults, self._full)):
-            yield field.invalid("spec.preserveUnknownFields", True, "must be false in order to use defaults in the schema")
+            yield field.invalid(
+                "spec.preserveUnknownFields", True, "must be false in order to use defaults in the schema"
+            )
         for index, (own, full) in enumerate(zip(self._own, self._full, strict=True)):
             path = f"spec.versions[{index}]"
             yield from validate_label(f"{path}.name", own["name"])

@@ -7,6 +7,7 @@ import functools
 
 from fakecp.api import modules
 from fakecp.registry.handler import Handler
+from fakecp.registry.handlers.apiextensions.custom_objects import CustomObjects
 from fakecp.registry.scaling import Scaling
 from fakecp.registry.served import Served
 from fakecp.registry.stored import Stored
@@ -23,6 +24,8 @@ def choose(served: Served, subresource: str) -> type[Handler]:
         return Handler
     if builtin and (special := _special(group, plural)):
         return special
+    if not builtin:
+        return CustomObjects
     return Stored if "watch" in served.verbs() else Handler
 
 

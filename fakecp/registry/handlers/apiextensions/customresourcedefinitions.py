@@ -53,7 +53,9 @@ class Definitions(Stored):
             return
         crd = record.object
         if self.backend.store.collection(key.name) and not definitions.is_built_in(self.backend.catalog, crd):
-            progress = self._terminating(crd, True, "InstanceDeletionInProgress", "CustomResource deletion is in progress")
+            progress = self._terminating(
+                crd, True, "InstanceDeletionInProgress", "CustomResource deletion is in progress"
+            )
             await self._write(crd | {"status": progress})
         else:
             done = meta.with_metadata(crd, finalizers=[f for f in meta.finalizers(crd) if f != FINALIZER] or None)
