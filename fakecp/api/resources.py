@@ -62,8 +62,10 @@ CRDS = _cluster_scoped("apiextensions.k8s.io", "v1", "customresourcedefinitions"
 CSI_DRIVERS = _cluster_scoped("storage.k8s.io", "v1", "csidrivers", "CSIDriver")
 ENDPOINT_SLICES = Resource("discovery.k8s.io", "v1", "endpointslices", "EndpointSlice")
 EVENTS_V1 = Resource("events.k8s.io", "v1", "events", "Event")
+IP_ADDRESSES = _cluster_scoped("networking.k8s.io", "v1", "ipaddresses", "IPAddress")
 LEASES = Resource("coordination.k8s.io", "v1", "leases", "Lease")
 PRIORITY_CLASSES = _cluster_scoped("scheduling.k8s.io", "v1", "priorityclasses", "PriorityClass")
+SERVICE_CIDRS = _cluster_scoped("networking.k8s.io", "v1", "servicecidrs", "ServiceCIDR")
 STORAGE_CLASSES = _cluster_scoped("storage.k8s.io", "v1", "storageclasses", "StorageClass")
 
 NODE_METRICS = _cluster_scoped("metrics.k8s.io", "v1beta1", "nodes", "NodeMetrics")

@@ -41,6 +41,8 @@ class Strategy(UpdateRules):
     """None for a kind that takes no part in garbage collection."""
     generation_follows: ClassVar[tuple[str, ...]] = ()
     """The top-level fields whose change raises metadata.generation. Without any, the kind has no generation."""
+    deprecation: str = ""
+    """A warning that every request on the resource gets."""
     selectable_fields: Mapping[str, Callable[[Object], str]] = {}
     """Beside the name and the namespace."""
     subresources: Mapping[str, UpdateRules] = {"status": StatusRules()}

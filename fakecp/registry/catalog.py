@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from fakecp import kinds
 from fakecp.api.meta import Object
 from fakecp.api.resources import Resource
-from fakecp.registry.served import Served
+from fakecp.registry.served import Conversion, Served
+from fakecp.registry.views import VIEWS
 from fakecp.schema import builtin
 from fakecp.schema.shape import BuiltinShape
 
@@ -77,12 +78,13 @@ def _version_rank(version: str) -> tuple[int, int, int, str]:
 
 def _builtin(group: str, version: str, entry: Object, siblings: list[Object]) -> Served:
     resource = Resource(group, version, entry["name"], entry["kind"], entry["namespaced"])
-    prefix = f"{resource.plural}/"
+    prefix, view = f"{resource.plural}/", VIEWS.get(resource)
     return Served(
         resource,
         entry,
         subresources={s["name"].removeprefix(prefix): s for s in siblings if s["name"].startswith(prefix)},
-        collection=resource.name,
+        collection=(view.stored if view else resource).name,
+        conversion=view or Conversion(),
         load_shape=functools.partial(BuiltinShape, entry["type"]),
         load_strategy=functools.partial(kinds.strategy_for, resource),
     )

@@ -23,6 +23,8 @@ class Registry:
             raise NotFound.route()
         if request.verb not in served.verbs(request.subresource):
             raise MethodNotAllowed.route()
+        if served.strategy.deprecation:
+            request.warnings.append(served.strategy.deprecation)
         request.epoch = self.backend.store.epoch
         kind = handlers.choose(served, request.subresource)
         if kind not in self._handlers:

@@ -1,10 +1,11 @@
 from typing import Any
 
-from fakecp.api import meta, names, times
+from fakecp.api import field, meta, names, times
+from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds.strategy import Strategy, text_at
 
-_REFERENCE_FIELDS = ("kind", "namespace", "name", "uid", "apiVersion", "resourceVersion", "fieldPath")
+REFERENCE_FIELDS = ("kind", "namespace", "name", "uid", "apiVersion", "resourceVersion", "fieldPath")
 
 
 def _component(event: Object) -> str:
@@ -12,15 +13,38 @@ def _component(event: Object) -> str:
     return component
 
 
+def validate_common(event: Object, controller_path: str) -> Errors:
+    """What both groups ask of an event in the core group's form. One with an `eventTime` is of the newer style."""
+    home, about = meta.namespace(event), event["involvedObject"].get("namespace", "")
+    if (not about and home not in ("default", "kube-system")) if event["eventTime"] else home != (about or "default"):
+        yield field.invalid("involvedObject.namespace", about, "does not match event.namespace")
+    if not event["eventTime"]:
+        return
+    if not (controller := event["reportingComponent"]):
+        yield field.required(controller_path)
+    yield from field.each_invalid(controller_path, controller, names.qualified_name(controller))
+    for name, limit in (("reportingInstance", 128), ("action", 128), ("reason", 128), ("message", 1024)):
+        if not event.get(name) and name != "message":
+            yield field.required(name)
+        if len(event.get(name, "").encode()) > limit:
+            yield field.invalid(name, "", f"can have at most {limit} characters")
+
+
 class EventStrategy(Strategy):
     name_rule = staticmethod(names.path_segment)
     create_on_update = True
     default_propagation = None
     selectable_fields = {
-        **{f"involvedObject.{name}": text_at("involvedObject", name) for name in _REFERENCE_FIELDS},
+        **{f"involvedObject.{name}": text_at("involvedObject", name) for name in REFERENCE_FIELDS},
         **{name: text_at(name) for name in ("reason", "reportingComponent", "type")},
         "source": _component,
     }
+
+    def validate(self, obj: Object) -> Errors:
+        return validate_common(obj, "reportingComponent")
+
+    def validate_update(self, new: Object, old: Object) -> Errors:
+        return self.validate(new)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         subject, series = obj["involvedObject"], obj.get("series", {})

@@ -1,0 +1,1 @@
+"""Handlers of certificates.k8s.io."""

@@ -1,0 +1,1 @@
+"""Handlers of scheduling.k8s.io."""
