@@ -112,6 +112,12 @@ class Store:
         self.log.compact(self.compacted, up_to)
         self.compacted = up_to
 
+    def forget_history(self) -> None:
+        """Expire every version that was ever handed out. That takes one more revision, which nobody has seen."""
+        marker = {"kind": "", "apiVersion": "", "metadata": {}}
+        self.commit([Write("compactions", marker, deleted=True)])
+        self.compact(self.revision)
+
     def changes_after(self, revision: int, collection: str) -> Iterator[Change]:
         if revision < self.compacted:
             raise Expired(f"too old resource version: {revision} ({self.compacted})")

@@ -137,6 +137,8 @@ class GarbageCollector(Controller[Item]):
 
     async def _state_of(self, owner: Object, item: Item, dependent: Object) -> Owner:
         """An owner that cannot be looked up counts as present."""
+        if owner["uid"] in meta.annotations(dependent).get(meta.ABSENT_OWNERS, "").split(","):
+            return Owner.PRESENT
         if owner["uid"] in self._gone and item.key.namespace:
             return Owner.GONE
         resource = self._kinds.get((owner["apiVersion"].rpartition("/")[0], owner["kind"]))

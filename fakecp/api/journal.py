@@ -25,14 +25,24 @@ class Journal:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self.decisions: deque[Decision] = deque(maxlen=CAPACITY)
+        self.recorded = 0
+        """Ever, so it never goes back."""
+        self._kept = 0
 
     def record(self, component: str, action: str, subject: Object, summary: str, **details: Any) -> None:
         """`action` is one word (`scheduled`, `spared`), `summary` one sentence, `details` JSON values."""
         metadata = subject["metadata"]
         identity = (metadata.get("namespace", ""), metadata.get("name", ""), metadata.get("uid", ""))
+        self.recorded += 1
         self.decisions.append(
             Decision(self._clock.now(), component, action, subject["kind"], *identity, summary, details)
         )
 
+    def keep(self) -> None:
+        """What is there now outlives a reset."""
+        self._kept = self.recorded
+
     def resync(self) -> None:
-        self.decisions.clear()
+        for _ in range(min(self.recorded - self._kept, len(self.decisions))):
+            self.decisions.pop()
+        self.keep()

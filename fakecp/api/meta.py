@@ -10,6 +10,9 @@ import orjson
 Object = dict[str, Any]
 T = TypeVar("T")
 
+ABSENT_OWNERS = "fakecp.test/absent-owners"
+"""Annotates a loaded object with the UIDs of those owners that its dump did not hold."""
+
 
 class ObjectKey(NamedTuple):
     """The namespace is empty for a cluster-scoped object."""

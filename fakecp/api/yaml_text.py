@@ -31,6 +31,14 @@ def load(text: str | bytes) -> Any:
     return next(iter(documents(text)), None)
 
 
+def only_document(text: str | bytes) -> Any:
+    """For a file of settings, where a second document would be ignored. Raises ValueError."""
+    first, *more = documents(text) or [None]
+    if more:
+        raise ValueError(f"expected one YAML document, found {len(more) + 1}")
+    return first
+
+
 def dump(value: Any) -> str:
     return yaml.dump(orjson.loads(orjson.dumps(value)), Dumper=yaml.CSafeDumper, allow_unicode=True)
 

@@ -13,6 +13,15 @@ COMMANDS = {
     "run": "run a command against a cluster of its own",
     "demo": "show partitioning, pressure eviction and descheduling on a live cluster",
     "controllers": "run the hosted controllers against any API server",
+    "settle": "wait until the controllers are at rest",
+    "reset": "go back to the state in which the cluster became ready",
+    "clock": "show, advance, freeze or resume the cluster's time",
+    "snapshot": "save and restore states, export the cluster, or load a dump",
+    "fault": "make requests and watches fail",
+    "requests": "print what clients have asked",
+    "rbac": "print the smallest roles that a service account has needed",
+    "why": "tell a pod's story",
+    "report": "save the nodes, the pods and their stories as one page",
 }
 
 
@@ -21,7 +30,7 @@ def main() -> int:
     parser.add_argument("--version", action="version", version=f"fakecp {fakecp.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         # Only the chosen command is imported, so that none pays for the others.
         if sys.argv[1:2] == [name]:
             module = importlib.import_module(f"{__package__}.{name}")

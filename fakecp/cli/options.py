@@ -13,6 +13,18 @@ def comma_list(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
 
 
+class Pairs(argparse.Action):
+    """A repeatable KEY=VALUE."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, text: object, option: str | None = None
+    ) -> None:
+        key, _, value = str(text).partition("=")
+        if not (key and value):
+            raise argparse.ArgumentError(self, f"expected {self.metavar}")
+        setattr(namespace, self.dest, (getattr(namespace, self.dest) or {}) | {key: value})
+
+
 def add_cluster_options(parser: argparse.ArgumentParser) -> None:
     """Each option's destination is a field of Config."""
     add = parser.add_argument
@@ -22,10 +34,14 @@ def add_cluster_options(parser: argparse.ArgumentParser) -> None:
     add("--enable-admission-plugins", type=comma_list, metavar="LIST", help="as in kube-apiserver")
     add("--disable-admission-plugins", type=comma_list, metavar="LIST", help="as in kube-apiserver")
     add("-f", "--filename", dest="manifests", type=Path, action="append", metavar="PATH", help="manifests to apply")
+    add("--load", type=Path, metavar="FILE", help="a dump of another cluster, with statuses, UIDs and placements")
+    add("--program", dest="programs", action=Pairs, metavar="IMAGE=COMMAND", help="runs in the place of that image")
     add("--config", type=Path, metavar="FILE", help="these options as YAML, and node pools")
     add("--data", type=Path, metavar="FILE", help="keep the cluster in this SQLite file (default: in memory)")
     add("--kubeconfig", type=Path, metavar="FILE", help="where to write the kubeconfig (default: a temporary file)")
     add("--host", help="address to listen on (default: 127.0.0.1)")
+    add("--allow-remote", action="store_const", const=True, help="let --host be an address beyond loopback")
+    add("--tls-name", dest="tls_names", action="append", metavar="NAME", help="one more name in the certificate")
     add("--port", type=int, help="0 picks a free one (default: that of the data file, else a free one)")
     add("--seed", type=int, metavar="N", help="repeatable names, UIDs and tie-breaks")
 

@@ -13,19 +13,22 @@ from fakecp.cluster.config import Config
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_cluster_options(parser)
+    parser.add_argument("--as-service-account", metavar="NS/NAME", help="give the command this account's rights only")
     parser.add_argument("command", nargs="+", metavar="COMMAND", help="runs with KUBECONFIG set; put -- before it")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return uvloop.run(_run(options.config_from(arguments), arguments.command))
+    return uvloop.run(_run(options.config_from(arguments), arguments.command, arguments.as_service_account))
 
 
-async def _run(config: Config, command: list[str]) -> int:
+async def _run(config: Config, command: list[str], account: str | None) -> int:
     async with lifecycle.running(config) as cluster:
+        own = await cluster.kubeconfig_as(account) if account else cluster.kubeconfig
+        # With KUBERNETES_SERVICE_HOST, some clients would prefer the cluster that this process runs in.
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("KUBERNETES_SERVICE_")}
+        environment |= {"KUBECONFIG": str(own), "FAKECP_KUBECONFIG": str(cluster.kubeconfig)}
         try:
-            child = await asyncio.create_subprocess_exec(
-                *command, env=os.environ | {"KUBECONFIG": str(cluster.kubeconfig)}
-            )
+            child = await asyncio.create_subprocess_exec(*command, env=environment)
         except OSError as error:
             raise UsageError(f"cannot run {command[0]}: {error.strerror}") from None
         for number in (signal.SIGINT, signal.SIGTERM):

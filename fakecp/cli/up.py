@@ -9,6 +9,7 @@ import uvloop
 from fakecp.cli import options, signals
 from fakecp.cluster import lifecycle
 from fakecp.cluster.config import Config
+from fakecp.cluster.features import explaining
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +28,7 @@ async def _serve(config: Config, *, exit_with_stdin: bool) -> None:
         asyncio.get_running_loop().add_reader(sys.stdin.fileno(), _stop_at_end_of_input, stop)
     async with lifecycle.running(config) as cluster:
         print(f"fakecp is serving the preset {config.preset} at {cluster.server}", file=sys.stderr)
+        print(f"watch it at {explaining.page_link(cluster.plane)}", file=sys.stderr)
         print(f"export KUBECONFIG={shlex.quote(str(cluster.kubeconfig))}", flush=True)
         await stop.wait()
 

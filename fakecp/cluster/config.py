@@ -1,5 +1,6 @@
 """Everything that can be set on the command line or in `--config`, where the names are camelCase."""
 
+import dataclasses
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,14 +12,14 @@ from fakecp.api.errors import UsageError
 PresetName = Literal["default", "kubernetes", "openshift", "sno"]
 
 
-def _camel_case(name: str) -> str:
+def camel_case(name: str) -> str:
     return re.sub("_(.)", lambda match: match[1].upper(), name)
 
 
 class Settings:
     """A dataclass that pydantic can check, without pydantic being imported until a file is read."""
 
-    __pydantic_config__ = {"extra": "forbid", "alias_generator": _camel_case}
+    __pydantic_config__ = {"extra": "forbid", "alias_generator": camel_case}
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,13 @@ class Config(Settings):
     disable_admission_plugins: list[str] = field(default_factory=list)
     openshift_rules: OpenShiftRules = "2021"
     manifests: list[Path] = field(default_factory=list)
+    load: Path | None = None
+    programs: dict[str, str] = field(default_factory=dict)
     data: Path | None = None
     kubeconfig: Path | None = None
     host: str = "127.0.0.1"
+    allow_remote: bool = False
+    tls_names: list[str] = field(default_factory=list)
     port: int | None = None
     seed: int | None = None
 
@@ -54,11 +59,23 @@ class Config(Settings):
 
 
 def read(path: Path) -> Config:
+    """Paths in the file count from its folder."""
     from fakecp import manifests
     from fakecp.api import models, yaml_text
 
     text = manifests.read_file(path)
     try:
-        return models.parse(Config, yaml_text.load(text) or {})
+        config = models.parse(Config, yaml_text.only_document(text) or {})
     except (UsageError, ValueError) as error:
         raise UsageError(f"{path}: {error}") from None
+
+    def beside(given: Path | None) -> Path | None:
+        return given and path.parent / given
+
+    return dataclasses.replace(
+        config,
+        manifests=[path.parent / each for each in config.manifests],
+        load=beside(config.load),
+        data=beside(config.data),
+        kubeconfig=beside(config.kubeconfig),
+    )

@@ -6,7 +6,11 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from fakecp.cluster import kubeconfig
+from fakecp import kubeconfig
+from fakecp.api import times
+from fakecp.api.errors import UsageError
+from fakecp.api.meta import ObjectKey
+from fakecp.api.resources import SERVICE_ACCOUNTS
 from fakecp.cluster.config import Config
 from fakecp.cluster.plane import ControlPlane
 from fakecp.server import listener
@@ -20,6 +24,18 @@ class Running:
     plane: ControlPlane
     server: str
     kubeconfig: Path
+    folder: Path
+    """Private, and gone when the cluster stops."""
+
+    async def kubeconfig_as(self, account: str) -> Path:
+        namespace, _, name = account.partition("/")
+        asked = {"metadata": {"namespace": namespace, "name": name}, "spec": {"expirationSeconds": int(times.YEAR)}}
+        if not (namespace and name and self.plane.client.find(SERVICE_ACCOUNTS, ObjectKey(namespace, name))):
+            raise UsageError(f"there is no service account {account!r}: name it NS/NAME, and create it with -f")
+        token = (await self.plane.client.create(SERVICE_ACCOUNTS, asked, "token"))["status"]["token"]
+        path = self.folder / "service-account"
+        kubeconfig.write(path, self.server, self.plane.credentials.authority, token, namespace)
+        return path
 
 
 @contextlib.asynccontextmanager
@@ -28,7 +44,7 @@ async def running(config: Config) -> AsyncIterator[Running]:
         log = stack.enter_context(contextlib.closing(RevisionLog(config.data)))
         # A data file remembers its port, so that the kubeconfigs handed out before a restart go on working.
         wanted_port = int(log.setting("port") or 0) if config.port is None else config.port
-        listening = stack.enter_context(listener.bind(config.host, wanted_port))
+        listening = stack.enter_context(listener.bind(config.host, wanted_port, allow_remote=config.allow_remote))
         port = listening.getsockname()[1]
         log.set_setting("port", str(port))
 
@@ -38,11 +54,10 @@ async def running(config: Config) -> AsyncIterator[Running]:
         stack.callback(plane.stop)
         await plane.start()
 
-        serving_pem = plane.credentials.serving_pem([host, "127.0.0.1", "::1", "localhost"])
+        serving_pem = plane.credentials.serving_pem([host, "127.0.0.1", "::1", "localhost", *config.tls_names])
         await stack.enter_async_context(listener.serving(plane.application(), listening, serving_pem))
 
-        path = config.kubeconfig or Path(
-            stack.enter_context(tempfile.TemporaryDirectory(prefix="fakecp-")), "kubeconfig"
-        )
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="fakecp-")))
+        path = config.kubeconfig or folder / "kubeconfig"
         kubeconfig.write(path, server, plane.credentials.authority, plane.credentials.admin_token)
-        yield Running(plane, server, path.resolve())
+        yield Running(plane, server, path.resolve(), folder)

@@ -20,8 +20,10 @@ def objects(config: Config, preset: Preset) -> Iterator[Object]:
         labels={ROLE + role: "" for role in roles},
         taints=[] if preset.single_node else [{"key": f"{ROLE}master", "effect": "NoSchedule"}],
     )
-    workers = NodePool("worker", preset.workers if config.nodes is None else config.nodes, labels={f"{ROLE}worker": ""})
-    for pool in (control_plane, workers, *config.node_pools):
+    # A dump brings its own nodes.
+    count = config.nodes if config.nodes is not None else 0 if config.load else preset.workers
+    workers = NodePool("worker", count, labels={f"{ROLE}worker": ""})
+    for pool in (*([] if config.load else [control_plane]), workers, *config.node_pools):
         for index in range(pool.count):
             yield _node(f"{pool.name}-{index}", pool, partitioned=preset.single_node)
 

@@ -17,7 +17,7 @@ from fakecp.auth.account_tokens import AccountTokens
 from fakecp.auth.authentication import Authenticator
 from fakecp.auth.credentials import Credentials
 from fakecp.auth.rbac import Rbac
-from fakecp.cluster import bootstrap
+from fakecp.cluster import bootstrap, dumps, local_programs
 from fakecp.cluster.config import Config
 from fakecp.cluster.features import FEATURES
 from fakecp.cluster.presets import PRESETS
@@ -69,9 +69,8 @@ class ControlPlane:
         self.traffic = Traffic(self.clock)
         self._install_admission()
 
-        environment = Environment(
-            self.clock, self.entropy, self.journal, controllers.PROGRAMS, self.credentials.authority
-        )
+        programs = [*local_programs.programs(config.programs, server), *controllers.PROGRAMS]
+        environment = Environment(self.clock, self.entropy, self.journal, programs, self.credentials.authority)
         self.manager = Manager(self.client, environment)
         self.features = [feature(self) for feature in FEATURES]
 
@@ -90,6 +89,8 @@ class ControlPlane:
         if not self.store.log.setting("populated"):
             for feature in self.features:
                 await feature.populate()
+            if self.config.load:
+                await dumps.load_file(self, self.config.load)
             self.store.log.set_setting("populated", self.config.preset)
         for registration in self.controllers:
             self.manager.start(registration)
@@ -98,6 +99,7 @@ class ControlPlane:
         await self.manager.settle(None)
         await self._apply_manifests()
         self.baseline = Snapshot(self.store)
+        self.journal.keep()
 
     async def _apply_manifests(self) -> None:
         if self.config.manifests:

@@ -15,7 +15,7 @@ from fakecp.api.users import Access, User
 from fakecp.auth import impersonation
 from fakecp.auth.authentication import Authenticator
 from fakecp.registry.registry import Registry
-from fakecp.server import control, discovery, health, openapi, paths, responses
+from fakecp.server import control, discovery, health, openapi, page, paths, responses
 from fakecp.server.resources import ResourceEndpoint
 from fakecp.server.traffic import Traffic
 
@@ -39,7 +39,9 @@ class Gate:
             if target := paths.parse(scope["path"]):
                 await self._resources.serve(user, target, scope, receive, send)
             else:
-                self._registry.authorize(_access(user, scope))
+                # The page has a credential of its own, and its routes check that.
+                if not f"{scope['path']}/".startswith(f"{page.PATH}/"):
+                    self._registry.authorize(_access(user, scope))
                 await self._app(scope, receive, send)
         except ClientDisconnect:
             pass

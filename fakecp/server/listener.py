@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import ipaddress
 import socket
 import tempfile
 from collections.abc import AsyncIterator
@@ -24,10 +25,14 @@ class _Connection(HttpToolsProtocol):
         self.app_state = {"hang_up": transport.abort}
 
 
-def bind(host: str, port: int) -> socket.socket:
+def bind(host: str, port: int, *, allow_remote: bool) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, OverflowError) as error:
+        address = str(socket.getaddrinfo(host, None, family)[0][4][0])
+        if not (allow_remote or ipaddress.ip_address(address).is_loopback):
+            raise UsageError(f"{host} can be reached from other machines: add --allow-remote if you mean that")
+        return socket.create_server((address, port), family=family)
+    except (OSError, OverflowError, UnicodeError) as error:
         raise UsageError(f"cannot listen on {host} port {port}: {error}") from None
 
 

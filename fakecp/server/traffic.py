@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import dataclasses
-import itertools
 from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
@@ -29,7 +28,6 @@ Answer = Callable[[], Awaitable[Response]]
 
 
 class Exchange(NamedTuple):
-    number: int
     at: float
     access: Access
     user_agent: str
@@ -44,24 +42,28 @@ class Need(NamedTuple):
     resource: str
     subresource: str
     namespace: str
-    name: str
 
 
 class Traffic:
     def __init__(self, clock: Clock) -> None:
         self.faults = Faults()
         self.log: deque[Exchange] = deque(maxlen=LOG_SIZE)
+        self.overflow = 0
+        """How many requests have fallen out of the log since it was cleared."""
         self.needs: dict[str, dict[Need, bool]] = {}
-        """What each service account has asked for, and whether RBAC let it. It outlives the log and resets."""
+        """What each service account has asked for, and whether RBAC always let it. It outlives the log and resets."""
         self._clock = clock
         self._resets = 0
-        self._numbers = itertools.count(1)
         self._watches: dict[asyncio.Task[Any], Access] = {}
 
     def resync(self) -> None:
         self._resets += 1
         self.faults.armed.clear()
+        self.clear_log()
+
+    def clear_log(self) -> None:
         self.log.clear()
+        self.overflow = 0
 
     def close_watches(self, match: Match) -> int:
         closing = [task for task, access in self._watches.items() if match.covers(access)]
@@ -108,9 +110,8 @@ class Traffic:
     def note_need(self, access: Access, *, allowed: bool) -> None:
         if access.user.name.startswith(users.SERVICE_ACCOUNT_PREFIX):
             needs = self.needs.setdefault(access.user.name, {})
-            need = Need(access.verb, access.group, access.resource, access.subresource, access.namespace, access.name)
-            # Past the limit, names are given up, so that the table stops growing and loses no verb.
-            needs[need if len(needs) < LOG_SIZE else need._replace(name="")] = allowed
+            need = Need(access.verb, access.group, access.resource, access.subresource, access.namespace)
+            needs[need] = allowed and needs.get(need, True)
 
     def _record(self, access: Access, agent: str, response: Response | None) -> None:
         code = DROPPED if response is None else response.status_code
@@ -120,7 +121,8 @@ class Traffic:
         if code == 201 and access.verb != "create":
             # An update or an apply that creates needs that verb too.
             self.note_need(dataclasses.replace(access, verb="create"), allowed=True)
-        self.log.append(Exchange(next(self._numbers), self._clock.now(), access, agent, code, message))
+        self.overflow += len(self.log) == LOG_SIZE
+        self.log.append(Exchange(self._clock.now(), access, agent, code, message))
 
     async def _watch(self, access: Access, response: Response, scope: Scope, receive: Receive, send: Send) -> None:
         task = asyncio.current_task()

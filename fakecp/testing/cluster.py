@@ -1,20 +1,30 @@
 from __future__ import annotations
 
+import builtins
+import contextlib
 import functools
 import os
 import subprocess
-import urllib.parse
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fakecp import kubeconfig as kubeconfigs
 from fakecp import manifests as manifest_files
+from fakecp import private_files
+from fakecp.api import conditions, meta, yaml_text
 from fakecp.api.errors import UsageError
 from fakecp.api.meta import Object
-from fakecp.api.resources import Resource
+from fakecp.api.resources import SERVICE_ACCOUNTS
+from fakecp.testing import diagnosis
 from fakecp.testing.clock import ClusterClock
-from fakecp.testing.connection import ClusterError, Connection
+from fakecp.testing.connection import ClusterError, Connection, escaped
+from fakecp.testing.faults import ClusterFaults
+from fakecp.testing.objects import Objects, Overdue
 from fakecp.testing.process import ServerProcess
+from fakecp.testing.requests import ClusterRequests
+from fakecp.testing.snapshots import ClusterSnapshots
 
 if TYPE_CHECKING:
     from kubernetes.client import ApiClient
@@ -22,10 +32,19 @@ if TYPE_CHECKING:
 __all__ = ["Cluster", "ClusterError"]
 
 PathLike = str | os.PathLike[str]
+Condition = str | Callable[[Object], object]
+
+TOKEN_SECONDS = 86_400
 
 
 class Cluster:
-    """A running cluster. The arguments are the options of `fakecp up`; `arguments` takes any others as typed."""
+    """A running cluster. The arguments are the options of `fakecp up`; `arguments` takes any others as typed.
+
+    Objects are plain dicts. A *reference* is KIND/NAME, with the kind spelt in any way that kubectl takes.
+    """
+
+    kubeconfig: Path
+    """The admin's."""
 
     def __init__(
         self,
@@ -34,23 +53,33 @@ class Cluster:
         nodes: int | None = None,
         controllers: str | None = None,
         manifests: Sequence[PathLike] = (),
+        programs: Mapping[str, str] | None = None,
         config: PathLike | None = None,
         data: PathLike | None = None,
         seed: int | None = None,
         arguments: Sequence[str] = (),
     ) -> None:
-        named = {
-            "preset": preset,
-            "nodes": nodes,
-            "controllers": controllers,
-            "config": config,
-            "data": data,
-            "seed": seed,
-        }
-        options = [f"--{name}={value}" for name, value in named.items() if value is not None]
-        self._server = ServerProcess([*options, *(f"--filename={path}" for path in manifests), *arguments])
-        self._connection = Connection(self._server.kubeconfig)
-        self.clock = ClusterClock(self._connection)
+        named = {"preset": preset, "nodes": nodes, "controllers": controllers, "config": config, "data": data}
+        options = [f"--{name}={value}" for name, value in (named | {"seed": seed}).items() if value is not None]
+        options += [f"--program={image}={command}" for image, command in (programs or {}).items()]
+        paths = [manifests] if isinstance(manifests, str | os.PathLike) else manifests
+        server = ServerProcess([*options, *(f"--filename={path}" for path in paths), *arguments])
+        self._attach(server.kubeconfig, Connection.own(server.kubeconfig))
+        self._cleanups.callback(server.stop)
+
+    @classmethod
+    def connect(cls, kubeconfig: PathLike) -> Cluster:
+        """A cluster that runs already, real or not. A control that it lacks raises ClusterError."""
+        cluster = cls.__new__(cls)
+        cluster._attach(Path(kubeconfig), Connection.foreign(Path(kubeconfig)))
+        return cluster
+
+    def _attach(self, kubeconfig: Path, connection: Connection) -> None:
+        self.kubeconfig, self._connection, self._objects = kubeconfig, connection, Objects(connection)
+        self.clock, self.faults = ClusterClock(connection), ClusterFaults(connection)
+        self.snapshots, self.requests = ClusterSnapshots(connection), ClusterRequests(connection)
+        self._cleanups = contextlib.ExitStack()
+        self._cleanups.callback(connection.close)
 
     def __enter__(self) -> Cluster:
         return self
@@ -59,69 +88,182 @@ class Cluster:
         self.stop()
 
     def stop(self) -> None:
-        self._connection.close()
-        self._server.stop()
+        """Stop the server, if this object started it."""
+        self._cleanups.close()
 
-    @property
-    def kubeconfig(self) -> Path:
-        return self._server.kubeconfig
+    # Clients
 
     @functools.cached_property
     def api_client(self) -> ApiClient:
         """The official client, as the admin."""
-        from kubernetes import config
+        return _official_client(self.kubeconfig)
 
-        return config.new_client_from_config(str(self.kubeconfig), persist_config=False)
+    def client_as(self, user: str = "", *, groups: Sequence[str] = (), service_account: str = "") -> ApiClient:
+        """The official client as a user, whom the admin impersonates, or as the service account NAMESPACE/NAME."""
+        if bool(user) == bool(service_account) or (groups and service_account):
+            raise ClusterError("give either a user, with their groups, or a service account")
+        if service_account:
+            return _official_client(self.kubeconfig_as(service_account))
+        from fakecp.testing import impersonation
+
+        return impersonation.impersonating(_official_client(self.kubeconfig), user, groups)
+
+    def kubeconfig_as(self, service_account: str) -> Path:
+        """A kubeconfig with a token of the service account NAMESPACE/NAME, good for a day."""
+        namespace, name = _account(service_account)
+        asked = {"spec": {"expirationSeconds": TOKEN_SECONDS}}
+        token = self.request("POST", SERVICE_ACCOUNTS.path(namespace, name, "token"), asked)["status"]["token"]
+        path = Path(tempfile.mkdtemp(dir=self._folder), "kubeconfig")
+        kubeconfigs.write(path, self._connection.server, self._connection.authority, token, namespace)
+        return path
+
+    def kubectl(self, *arguments: str, stdin: str | None = None) -> str:
+        """What kubectl prints. If it fails, ClusterError carries its complaint."""
+        command = ["kubectl", f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self._folder}", *arguments]
+        done = subprocess.run(command, input=stdin or "", capture_output=True, text=True, check=False)
+        if done.returncode:
+            raise ClusterError(done.stderr.strip() or done.stdout.strip())
+        return done.stdout
+
+    def request(self, method: str, path: str, body: Any = None, *, content_type: str = "application/json") -> Any:
+        """Send JSON to any route as the admin. Returns the JSON of the answer, or else its text."""
+        return self._connection.request(method, path, body, content_type)
+
+    # Objects. Each write settles where the cluster can.
+
+    def apply(self, source: manifest_files.Source, *, namespace: str = "default") -> builtins.list[Object]:
+        """Create or update the objects of a path, YAML text, a dict or a list of dicts."""
+        with _as_cluster_error():
+            objects = manifest_files.in_order(manifest_files.load(source))
+        applied = []
+        for obj in objects:
+            applied.append(self._objects.apply(obj, namespace))
+            if not self.steerable:
+                self._objects.wait_until_usable(applied[-1])
+            elif obj["kind"] in ("Namespace", "CustomResourceDefinition"):
+                self.settle()
+        self._settle_if_possible()
+        return applied
+
+    def get(self, reference: str, *, namespace: str = "default") -> Object:
+        found: Object = self.request("GET", self._objects.path(reference, namespace))
+        return found
+
+    def list(self, kind: str, *, namespace: str | None = "default", selector: str = "") -> builtins.list[Object]:
+        """A namespace of None is all of them."""
+        return self._objects.list(kind, namespace, selector)
+
+    def patch(self, reference: str, patch: Object, *, namespace: str = "default", subresource: str = "") -> Object:
+        """A JSON merge patch."""
+        path = "/".join(filter(None, (self._objects.path(reference, namespace), subresource)))
+        patched: Object = self.request("PATCH", path, patch, content_type="application/merge-patch+json")
+        self._settle_if_possible()
+        return patched
+
+    def delete(self, reference: str, *, namespace: str = "default") -> None:
+        self.request("DELETE", self._objects.path(reference, namespace), {"propagationPolicy": "Background"})
+        self._settle_if_possible()
+
+    def wait_for(
+        self, reference: str, condition: Condition = bool, *, namespace: str = "default", timeout: float = 30
+    ) -> Object:
+        """Wait, in real seconds, until the object exists and has this condition or phase, or passes this function."""
+        holds = functools.partial(_is_in_state, condition) if isinstance(condition, str) else condition
+        wish = f"be {condition}" if isinstance(condition, str) else "exist" if condition is bool else "pass the check"
+        return self._wait(reference, namespace, holds, timeout, wish)
+
+    def wait_until_gone(self, reference: str, *, namespace: str = "default", timeout: float = 30) -> None:
+        self._wait(reference, namespace, None, timeout, "go")
+
+    # The whole cluster
+
+    @property
+    def steerable(self) -> bool:
+        """Whether it has fakecp's control API."""
+        return self._connection.steerable
 
     def settle(self) -> None:
         """Return when the hosted controllers are at rest."""
         self._connection.control("POST", "settle")
 
     def reset(self) -> None:
-        """Go back to the state in which the cluster became ready."""
+        """Go back to the state in which the cluster became ready, without faults and with an empty request log."""
         self._connection.control("POST", "reset")
 
-    def apply(self, source: manifest_files.Source, *, namespace: str = "default") -> list[Object]:
-        """Create or update the objects of a path, YAML text, a dict or a list of dicts, and settle."""
-        try:
-            objects = manifest_files.in_order(manifest_files.load(source))
-        except UsageError as error:
-            raise ClusterError(str(error)) from None
-        applied = [self._apply(obj, namespace) for obj in objects]
-        self.settle()
-        return applied
+    def export(self, path: PathLike | None = None) -> str:
+        """Every object as YAML, Secrets too. With a path it is also saved, for its owner alone."""
+        text = yaml_text.dump(self._connection.control("GET", "export"))
+        if path is not None:
+            with _as_cluster_error():
+                private_files.write(Path(path), text)
+        return text
 
-    def request(self, method: str, path: str, body: Any = None, *, content_type: str = "application/json") -> Any:
-        """Send JSON to any route as the admin, and return the JSON of the answer."""
-        return self._connection.request(method, path, body, content_type)
+    def load(self, source: manifest_files.Source) -> builtins.list[str]:
+        """Take in a dump with its statuses, UIDs and placements. Returns what it referred to and had to be made up."""
+        with _as_cluster_error():
+            dump = {"apiVersion": "v1", "kind": "List", "items": manifest_files.load(source)}
+        return builtins.list(self._connection.control("POST", "load", dump)["madeUp"])
 
-    def kubectl(self, *arguments: str, stdin: str | None = None) -> str:
-        """What kubectl prints. If it fails, ClusterError carries its complaint."""
-        command = ["kubectl", f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.kubeconfig.parent}", *arguments]
-        done = subprocess.run(command, input=stdin or "", capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise ClusterError(done.stderr.strip() or done.stdout.strip())
-        return done.stdout
+    def rbac(self, service_account: str) -> Object:
+        """The smallest `roles` that NAMESPACE/NAME has needed, what it was `denied`, and what it holds `unused`."""
+        review: Object = self._connection.control("GET", "rbac/{}/{}".format(*_account(service_account)))
+        return review
 
-    def _apply(self, obj: Object, namespace: str) -> Any:
-        resource, metadata = self._resource_of(obj), obj.get("metadata") or {}
-        where = [
-            urllib.parse.quote(part, safe="")
-            for part in (metadata.get("namespace") or namespace, metadata.get("name", ""))
-        ]
-        try:
-            created = self.request("POST", resource.path(where[0]), obj)
-        except ClusterError as error:
-            if (error.status or {}).get("reason") != "AlreadyExists":
-                raise
-            return self.request("PATCH", resource.path(*where), obj, content_type="application/merge-patch+json")
-        if obj["kind"] == "Namespace":
+    def why(self, reference: str, *, namespace: str = "default") -> Object:
+        """The story of pod/NAME, even after its deletion. Its `text` is what `fakecp why` prints."""
+        kind, _, name = reference.rpartition("/")
+        if kind.lower() not in ("", "po", "pod", "pods"):
+            raise ClusterError(f"only pods have a story, and {reference} is none")
+        story: Object = self._connection.control("GET", f"namespaces/{escaped(namespace)}/pods/{escaped(name)}/why")
+        return story
+
+    def report(self, path: PathLike) -> None:
+        """Save the nodes, the pods and their stories as one page that needs no server."""
+        with _as_cluster_error():
+            private_files.write(Path(path), self._connection.control("GET", "report"))
+
+    def diagnose(self) -> str:
+        """Warning events, pending pods, refused requests and controller errors."""
+        return diagnosis.of_cluster(self._connection, self._objects)
+
+    @functools.cached_property
+    def _folder(self) -> str:
+        return self._cleanups.enter_context(tempfile.TemporaryDirectory(prefix="fakecp-"))
+
+    def _settle_if_possible(self) -> None:
+        if self.steerable:
             self.settle()
-        return created
 
-    def _resource_of(self, obj: Object) -> Resource:
-        group, _, version = obj["apiVersion"].rpartition("/")
-        for entry in self.request("GET", f"/apis/{group}/{version}" if group else f"/api/{version}")["resources"]:
-            if entry["kind"] == obj["kind"] and "/" not in entry["name"]:
-                return Resource(group, version, entry["name"], entry["kind"], entry["namespaced"])
-        raise ClusterError(f'no matches for kind "{obj["kind"]}" in version "{obj["apiVersion"]}"')
+    def _wait(
+        self, reference: str, namespace: str, holds: Callable[[Object], object] | None, timeout: float, wish: str
+    ) -> Object:
+        try:
+            return self._objects.wait(reference, namespace, holds, timeout)
+        except Overdue as overdue:
+            state = diagnosis.of_wait(self._objects, overdue)
+            raise ClusterError(f"waited {timeout:g}s for {reference} to {wish}\n{state}".rstrip()) from None
+
+
+def _is_in_state(state: str, obj: Object) -> bool:
+    return meta.dig(obj, "status", "phase") == state or conditions.is_true(obj, state)
+
+
+def _account(text: str) -> tuple[str, str]:
+    namespace, _, name = text.partition("/")
+    if not (namespace and name):
+        raise ClusterError(f"a service account is named NAMESPACE/NAME, not {text!r}")
+    return escaped(namespace), escaped(name)
+
+
+def _official_client(kubeconfig: Path) -> ApiClient:
+    from kubernetes import config
+
+    return config.new_client_from_config(str(kubeconfig), persist_config=False)
+
+
+@contextlib.contextmanager
+def _as_cluster_error() -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise ClusterError(str(error)) from None

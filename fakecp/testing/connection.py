@@ -1,14 +1,21 @@
-"""JSON requests to the cluster of a kubeconfig that fakecp wrote."""
+"""JSON requests to one cluster."""
+
+from __future__ import annotations
 
 import base64
 import http.client
 import json
 import ssl
+import threading
 import urllib.parse
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 TIMEOUT_SECONDS = 600
+USER_AGENT = "fakecp-test-kit"
 
 
 class ClusterError(Exception):
@@ -19,26 +26,93 @@ class ClusterError(Exception):
         self.status = status
 
 
+class ControlMissing(ClusterError):
+    """The cluster cannot be steered in this way. Under pytest that skips the test."""
+
+
+def is_absence(error: ClusterError) -> bool:
+    return (error.status or {}).get("code") == 404
+
+
 class Connection:
-    def __init__(self, kubeconfig: Path) -> None:
+    def __init__(self, server: str, authority: str, tls: ssl.SSLContext, authorization: Callable[[], str]) -> None:
+        self.server, self.authority = server, authority
+        self.steerable = True
+        url = urllib.parse.urlsplit(server)
+        self._prefix, self._authorization = url.path.rstrip("/"), authorization
+        self._link = http.client.HTTPSConnection(url.netloc, context=tls, timeout=TIMEOUT_SECONDS)
+        self._turn = threading.Lock()
+
+    @classmethod
+    def own(cls, kubeconfig: Path) -> Connection:
+        """To a server that has just written this kubeconfig. It spares the import of the official client."""
         config = json.loads(kubeconfig.read_bytes())
-        cluster = config["clusters"][0]["cluster"]
-        tls = ssl.create_default_context(cadata=base64.b64decode(cluster["certificate-authority-data"]).decode())
-        address = urllib.parse.urlsplit(cluster["server"]).netloc
-        self._link = http.client.HTTPSConnection(address, context=tls, timeout=TIMEOUT_SECONDS)
-        self._headers = {"Authorization": f"Bearer {config['users'][0]['user']['token']}", "User-Agent": "fakecp"}
+        cluster, token = config["clusters"][0]["cluster"], config["users"][0]["user"]["token"]
+        authority = base64.b64decode(cluster["certificate-authority-data"]).decode()
+        tls = ssl.create_default_context(cadata=authority)
+        return cls(cluster["server"], authority, tls, lambda: f"Bearer {token}")
+
+    @classmethod
+    def foreign(cls, kubeconfig: Path) -> Connection:
+        """To whatever the current context of a kubeconfig names."""
+        import yaml
+        from kubernetes import client, config
+
+        settings = client.Configuration()
+        try:
+            config.load_kube_config(str(kubeconfig), client_configuration=settings, persist_config=False)
+            authority = Path(settings.ssl_ca_cert).read_text() if settings.ssl_ca_cert else ""
+            tls = ssl.create_default_context(cadata=authority or None)
+            if settings.cert_file:
+                tls.load_cert_chain(settings.cert_file, settings.key_file)
+        except (config.ConfigException, yaml.YAMLError, OSError, TypeError) as error:
+            raise ClusterError(f"{kubeconfig} is no usable kubeconfig: {' '.join(str(error).split())}") from None
+        if not settings.verify_ssl:
+            tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
+
+        def authorization() -> str:
+            return next((each["value"] for each in settings.auth_settings().values()), "") or ""
+
+        connection = cls(settings.host, authority, tls, authorization)
+        try:
+            connection.control("GET", "clock")
+        except ClusterError as error:
+            if not is_absence(error) and (error.status or {}).get("code") != 403:
+                raise
+            connection.steerable = False
+        return connection
 
     def close(self) -> None:
         self._link.close()
 
     def request(self, method: str, path: str, body: Any = None, content_type: str = "application/json") -> Any:
-        payload = None if body is None else json.dumps(body).encode()
-        self._link.request(method, path, payload, self._headers | {"Content-Type": content_type})
-        response = self._link.getresponse()
-        answer = json.loads(response.read())
-        if response.status >= 400:
-            raise ClusterError(answer["message"], answer)
+        payload = None if body is None else orjson.dumps(body, option=orjson.OPT_NON_STR_KEYS)
+        headers = {"Authorization": self._authorization(), "User-Agent": USER_AGENT, "Content-Type": content_type}
+        code, raw, is_json = self._exchange(method, self._prefix + path, payload, headers)
+        answer: Any = orjson.loads(raw) if is_json else raw.decode(errors="replace")
+        if code >= 400:
+            status: Any = answer if is_json and "message" in answer else {"code": code, "message": str(answer).strip()}
+            raise ClusterError(status["message"], status)
         return answer
 
     def control(self, method: str, route: str, body: Any = None) -> Any:
+        if not self.steerable:
+            raise ControlMissing(f"{self.server} does not offer this user fakecp's control `{route}`")
         return self.request(method, f"/fakecp/v1/{route}", body)
+
+    def _exchange(self, method: str, url: str, body: bytes | None, headers: dict[str, str]) -> tuple[int, bytes, bool]:
+        with self._turn:
+            try:
+                self._link.request(method, url, body, headers)
+                response = self._link.getresponse()
+                return response.status, response.read(), "json" in response.getheader("Content-Type", "")
+            except BaseException as error:
+                # An interrupted exchange leaves the connection unusable; the next request opens another.
+                self._link.close()
+                if isinstance(error, OSError | http.client.HTTPException):
+                    raise ClusterError(f"no answer from {self.server}: {error}") from None
+                raise
+
+
+def escaped(part: str) -> str:
+    return urllib.parse.quote(part, safe="")

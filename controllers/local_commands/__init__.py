@@ -1,0 +1,1 @@
+"""Run a command of this machine in the place of a container. Only the server's own configuration names commands."""
