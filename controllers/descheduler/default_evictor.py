@@ -35,7 +35,7 @@ class ClaimProtection(Strict):
 
 
 class ProtectionConfig(Strict):
-    claims: ClaimProtection = Field(ClaimProtection(), alias="PodsWithPVC")
+    claims: ClaimProtection = Field(default=ClaimProtection(), alias="PodsWithPVC")
 
 
 class PodProtections(Strict):
@@ -51,7 +51,7 @@ class DefaultEvictor(Strict):
     evict_failed_bare_pods: bool = False
     evict_daemon_set_pods: bool = False
     ignore_pvc_pods: bool = False
-    ignore_pods_without_pdb: bool = Field(False, alias="ignorePodsWithoutPDB")
+    ignore_pods_without_pdb: bool = Field(default=False, alias="ignorePodsWithoutPDB")
     pod_protections: PodProtections = PodProtections()
     label_selector: LabelSelector = LabelSelector()
     namespace_label_selector: LabelSelector = LabelSelector()
@@ -111,7 +111,11 @@ class DefaultEvictor(Strict):
 
     @cached_property
     def _selectors(self) -> tuple[labels.Selector, labels.Selector, labels.Selector]:
-        return self.label_selector.compiled(), self.namespace_label_selector.compiled(), labels.parse(self.node_selector)
+        return (
+            self.label_selector.compiled(),
+            self.namespace_label_selector.compiled(),
+            labels.parse(self.node_selector),
+        )
 
     async def resolve_threshold(self, client: Client) -> None:
         """Look the priority class up, once. Raises PolicyError."""

@@ -119,7 +119,9 @@ class Evictor:
         self._count("success", pod, cause)
         node, dry_run = pods.node_name(pod), self.rules.dry_run
         message = "Evicted pod in dry run mode" if dry_run else "Evicted pod"
-        self.log.info(1, message, pod=meta.key(pod), reason="", strategy=cause.strategy, node=node, profile=cause.profile)
+        self.log.info(
+            1, message, pod=meta.key(pod), reason="", strategy=cause.strategy, node=node, profile=cause.profile
+        )
         action, did = ("predicted", "would evict") if dry_run else ("evicted", "evicted")
         self.note(action, pod, cause, f"{cause.strategy} {did} it from {node}: {cause.why}.")
         await self._event(pod, "Normal", cause.strategy, "")

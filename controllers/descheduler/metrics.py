@@ -8,6 +8,7 @@ from fakecp.controllers.descheduler import VERSION
 STRATEGY_BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 25, 50, 100)
 LOOP_BUCKETS = (*STRATEGY_BUCKETS, 250, 500)
 EVICTION_LABELS = ("result", "strategy", "profile", "namespace", "node")
+CONTENT_TYPE = "text/plain; version=0.0.4"
 
 
 class Metrics:

@@ -1,18 +1,41 @@
-"""The operator that turns a KubeDescheduler into a policy and a running operand."""
+"""The operator that turns a KubeDescheduler into a policy and a running operand.
 
-from fakecp.api import users
+It is built in, and it is also the program of upstream's own Deployment, for which the built-in one stands back.
+"""
+
+from fakecp.api import meta, users
+from fakecp.api.meta import Object, ObjectKey
+from fakecp.controllers.runtime import programs
 from fakecp.controllers.runtime.controller import Registration
-from fakecp.controllers.runtime.programs import Program
 
 NAMESPACE = "openshift-kube-descheduler-operator"
-ACCOUNT = "openshift-descheduler"
+SINGLETON = ObjectKey(NAMESPACE, "cluster")
+COMMAND = "cluster-kube-descheduler-operator"
+SOFT_TAINTER_COMMAND = "/usr/bin/soft-tainter"
+ACCOUNT = "fakecp-descheduler-operator"
+"""Not upstream's account, which must hold only the rights that upstream's manifests give it."""
+
+MONITORING_LABEL = "openshift.io/cluster-monitoring"
+KUBEVIRT_LABEL = "kubevirt.io/schedulable"
+PSI_ANNOTATION = "fakecp.test/psi"
+SOFT_TAINT_PREFIX = "nodeutilization.descheduler.openshift.io/"
+PROMETHEUS_ROUTE = ObjectKey("openshift-monitoring", "prometheus-k8s")
 
 CONTROLLERS = (
     Registration(
         "descheduler-operator",
-        "descheduler_operator.operator:Operator",
+        "descheduler_operator.operator:BuiltInOperator",
         users.service_account(NAMESPACE, ACCOUNT),
-        manager="cluster-kube-descheduler-operator",
+        manager=COMMAND,
     ),
 )
-PROGRAMS: tuple[Program, ...] = ()
+PROGRAMS = (
+    programs.by_command(COMMAND, "descheduler_operator.operator:in_pod"),
+    programs.by_command(SOFT_TAINTER_COMMAND, "descheduler_operator.soft_tainter:in_pod"),
+)
+
+
+def policy_key(spec: Object) -> ObjectKey | None:
+    """The ConfigMap that a KubeDescheduler's `policy` names."""
+    name, namespace = meta.dig(spec, "policy", "name"), meta.dig(spec, "policy", "namespace")
+    return ObjectKey(namespace or "openshift-config", name) if name else None

@@ -12,6 +12,7 @@ COMMANDS = {
     "up": "serve a cluster in the foreground",
     "run": "run a command against a cluster of its own",
     "demo": "show partitioning, pressure eviction and descheduling on a live cluster",
+    "descheduler": "run the descheduler against any API server",
     "controllers": "run the hosted controllers against any API server",
     "settle": "wait until the controllers are at rest",
     "reset": "go back to the state in which the cluster became ready",

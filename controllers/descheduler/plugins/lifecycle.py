@@ -31,7 +31,9 @@ def _each(statuses: list[Object], state: str, member: str) -> set[Any]:
 
 
 def _reasons(pod: Object, statuses: list[Object]) -> set[Any]:
-    return {pod["status"].get("reason")} | _each(statuses, "waiting", "reason") | _each(statuses, "terminated", "reason")
+    return (
+        {pod["status"].get("reason")} | _each(statuses, "waiting", "reason") | _each(statuses, "terminated", "reason")
+    )
 
 
 def _age(pod: Object, now: float) -> int:

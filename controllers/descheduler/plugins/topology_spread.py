@@ -104,7 +104,7 @@ class RemovePodsViolatingTopologySpreadConstraint(SelectingPlugin):
                 low += 1
                 continue
             fitting = {meta.uid(pod) for pod in large if cluster.fits_another(pod, receivers)}
-            large.sort(key=lambda pod: meta.uid(pod) in fitting)  # noqa: B023
+            large.sort(key=lambda pod: meta.uid(pod) in fitting)
             moved, large[:] = large[-count:], large[:-count]
             small += moved
             yield from (pod for pod in moved if meta.uid(pod) in fitting or not self.topology_balance_node_fit)

@@ -67,7 +67,9 @@ def requested(handle: Handle, configured: Collection[str]) -> Usage:
 async def measured(handle: Handle, configured: Collection[str]) -> Usage:
     client, loads = handle.evictor.context.client, []
     try:
-        nodes = {meta.name(sample): quantity.amounts(sample["usage"]) for sample in await client.fetch_list(NODE_METRICS)}
+        nodes = {
+            meta.name(sample): quantity.amounts(sample["usage"]) for sample in await client.fetch_list(NODE_METRICS)
+        }
         pods = {meta.key(sample): _pod_total(sample) for sample in await client.fetch_list(POD_METRICS)}
     except StatusError as error:
         raise PluginError(f"error getting node usage: metrics.k8s.io: {error}") from None

@@ -93,8 +93,9 @@ class LowNodeUtilization(Utilization):
     @property
     def source(self) -> str | None:
         """Where usage comes from, if not from requests."""
-        metrics = self.metrics_utilization
-        return metrics and (KUBERNETES_METRICS if metrics.metrics_server else metrics.source)
+        if (metrics := self.metrics_utilization) is None:
+            return None
+        return KUBERNETES_METRICS if metrics.metrics_server else metrics.source
 
     def problems(self) -> Iterator[str]:
         yield from super().problems()
@@ -122,7 +123,9 @@ class LowNodeUtilization(Utilization):
         return None
 
     async def run(self, handle: Handle) -> None:
-        used = await usage.measured(handle, self.thresholds) if self.source else usage.requested(handle, self.thresholds)
+        used = (
+            await usage.measured(handle, self.thresholds) if self.source else usage.requested(handle, self.thresholds)
+        )
         low, high = self._bounds(used.loads)
         underused, overused = [], []
         for load in used.loads:
