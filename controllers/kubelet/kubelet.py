@@ -1,109 +1,106 @@
-import ipaddress
-import itertools
-from collections.abc import AsyncGenerator, Iterable, Mapping
+import asyncio
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from fakecp.api import cache, meta, pods, quantity
+from fakecp.api import cache, meta, pods
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.resources import NODES, PODS
-from fakecp.controllers.kubelet import eviction, node_status, pod_status, processes, usage
+from fakecp.api.resources import CONFIG_MAPS, NODES, PODS, SECRETS
+from fakecp.controllers.kubelet import leases
+from fakecp.controllers.kubelet.fleet import Fleet
+from fakecp.controllers.kubelet.node_sync import NodeSync
+from fakecp.controllers.kubelet.pod_sync import PodSync
 from fakecp.controllers.runtime.controller import Context, Controller, Requeue, Watch
 
 
-class Kubelet(Controller[ObjectKey]):
-    """A key with a namespace is a pod's; one without is a node's."""
+class Heartbeat(NamedTuple):
+    node: str
+
+
+Key = ObjectKey | str | Heartbeat
+"""A pod, a node, or a node's signs of life."""
+
+
+class Kubelet(Controller[Key]):
+    """The kubelets of all nodes, behind one queue."""
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._processes: dict[ObjectKey, processes.Running] = {}
-        self._pressure_seen: dict[str, float] = {}
-        self._node_addresses = map(str, ipaddress.ip_network("10.0.0.0/16").hosts())
-        self._pod_addresses = itertools.cycle(range(2, 2**18 - 1))
+        self.fleet = Fleet(context)
+        self._pods, self._nodes = PodSync(context, self.fleet), NodeSync(context, self.fleet)
+        self._pulse: asyncio.TimerHandle | None = None
 
-    def watches(self) -> Iterable[Watch[ObjectKey]]:
+    def watches(self) -> Iterable[Watch[Key]]:
         yield Watch(NODES, self._after_node_change)
         yield Watch(PODS, self._after_pod_change)
+        yield Watch(CONFIG_MAPS, self._after_source_change)
+        yield Watch(SECRETS, self._after_source_change)
 
-    def _after_node_change(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
-        if new:
-            yield meta.key(new)
-        if new and not old:
-            yield from map(meta.key, self.client.indexed(PODS, cache.by_node, meta.name(new)))
+    def start(self) -> None:
+        """Heartbeats follow real time: on the Clock, a jump of a day would cost 8,640 of them for each node."""
+        self._pulse = asyncio.get_running_loop().call_later(leases.RENEW_SECONDS, self._beat)
 
-    def _after_pod_change(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
-        pod = new or old
-        return (meta.key(pod), ObjectKey("", pods.node_name(pod))) if pod and pods.node_name(pod) else ()
+    def advanced(self) -> None:
+        for name in self.fleet.nodes:
+            self.context.worker.enqueue(Heartbeat(name))
 
     def resync(self) -> None:
-        self._pressure_seen.clear()
+        self.fleet.resync(set(self.context.worker.pending))
+        self.advanced()
 
-    async def reconcile(self, key: ObjectKey) -> Requeue | None:
-        if key.namespace:
-            await self._sync_pod(key)
-            return None
-        node = self.client.find(NODES, key)
-        return await self._sync_node(node) if node else None
+    def stop(self) -> None:
+        if self._pulse:
+            self._pulse.cancel()
+        for key in list(self.fleet.pods):
+            self.fleet.forget(key)
 
-    async def logs(self, pod: Object, container: str, query: Mapping[str, str]) -> AsyncGenerator[bytes, None]:
-        running = self._processes.get(meta.key(pod))
-        yield meta.annotations(pod).get("fakecp.test/logs", "").encode()
-        yield "".join(f"{line}\n" for line in (running.log if running else ())).encode()
+    async def reconcile(self, key: Key) -> Requeue | None:
+        wake = None
+        if isinstance(key, ObjectKey):
+            wake = await self._sync_pod(key)
+        elif isinstance(key, str):
+            wake = await self._nodes.run(node) if (node := self.fleet.node(key)) else None
+        elif node := self.fleet.node(key.node):
+            self.context.worker.enqueue(key.node)
+            await leases.renew(self.client, node.node, self.clock.now())
+        return None if wake is None else Requeue(at=wake)
 
-    async def _sync_pod(self, key: ObjectKey) -> None:
-        pod, now = self.client.find(PODS, key), self.clock.timestamp()
-        if key in self._processes and (pod is None or meta.uid(pod) != self._processes[key].uid):
-            self._processes.pop(key).stop()
-        node = self.client.find(NODES, ObjectKey("", pods.node_name(pod))) if pod else None
+    async def _sync_pod(self, key: ObjectKey) -> float | None:
+        pod, known = self.client.find(PODS, key), self.fleet.pods.get(key)
+        if known and (pod is None or meta.uid(pod) != known.uid):
+            self.fleet.forget(key)
+        node = self.fleet.node(pods.node_name(pod)) if pod and pods.node_name(pod) else None
         if pod is None or node is None:
-            return
-        running = self._processes.get(key)
-        if pods.is_finished(pod):
-            if running:
-                running.stop()
-            if meta.is_deleting(pod):
-                await self.client.delete(PODS, key, uid=meta.uid(pod), grace_seconds=0)
-        elif meta.is_deleting(pod) or (running and running.exit_code is not None):
-            await self._report(pod, pod_status.ended(pod, (running.exit_code or 0) if running else 0, now))
-        elif pods.phase(pod) == "Pending":
-            host_ip = (node["status"].get("addresses") or [{"address": ""}])[0]["address"]
-            pod_ip = ipaddress.ip_address("10.128.0.0") + next(self._pod_addresses)
-            await self._report(pod, pod_status.running(pod, host_ip, str(pod_ip), now))
-            for name in (container["name"] for container in pod["spec"]["containers"]):
-                events = self.events.on_host(meta.name(node))
-                await events.normal(
-                    pod, "Started", f"Started container {name}", field_path=f"spec.containers{{{name}}}"
-                )
-        elif running is None:
-            self._processes[key] = processes.start(self.context, pod)
+            return None
+        before = (known.use, known.script) if known else None
+        wake = await self._pods.run(pod, node)
+        # A change of the object wakes the node anyway, but may do so before the pod has been looked at.
+        if (state := self.fleet.pods.get(key)) and (state.use, state.script) != before:
+            self.context.worker.enqueue(node.name)
+        return wake
 
-    async def _sync_node(self, node: Object) -> Requeue | None:
-        name, now = meta.name(node), self.clock.now()
-        running = [pod for pod in self.client.indexed(PODS, cache.by_node, name) if pods.phase(pod) == "Running"]
-        available = max(
-            quantity.amounts(node_status.capacity(node)).get("memory", 0) - sum(map(usage.memory, running)), 0
-        )
-        if starved := available < quantity.parse(eviction.HARD_THRESHOLD).value:
-            self._pressure_seen[name] = now
-        relief = self._pressure_seen.get(name, 0) + eviction.TRANSITION_SECONDS
-        address = "" if "addresses" in node["status"] else next(self._node_addresses)
-        status = node_status.derive(node, address, self.clock.timestamp(), memory_pressure=now < relief)
-        if status != node["status"]:
-            await self.client.update(NODES, node | {"status": status}, "status")
-        if starved and (pod := eviction.victim(running)):
-            await self._evict(node, pod, eviction.message(pod, available))
-        return Requeue(at=relief) if now < relief else None
+    def _beat(self) -> None:
+        self.advanced()
+        self.start()
 
-    async def _evict(self, node: Object, pod: Object, message: str) -> None:
-        events = self.events.on_host(meta.name(node))
-        await events.warning(node, "EvictionThresholdMet", "Attempting to reclaim memory")
-        disruption = {
-            "type": "DisruptionTarget",
-            "status": "True",
-            "reason": "TerminationByKubelet",
-            "message": message,
-        }
-        status = pod_status.ended(pod, 137, self.clock.timestamp(), disruption)
-        await self._report(pod, status | {"reason": "Evicted", "message": message})
-        await events.warning(pod, "Evicted", message)
+    def _after_node_change(self, old: Object | None, new: Object | None) -> Iterable[Key]:
+        name = meta.name(new or old or {})
+        yield name
+        if new and self.fleet.serves(new) and not (old and self.fleet.serves(old) and meta.uid(old) == meta.uid(new)):
+            yield Heartbeat(name)
+            yield from map(meta.key, self.client.indexed(PODS, cache.by_node, name))
 
-    async def _report(self, pod: Object, status: Object) -> None:
-        await self.client.update(PODS, pod | {"status": status}, "status")
+    def _after_pod_change(self, old: Object | None, new: Object | None) -> Iterable[Key]:
+        pod = new if new and pods.node_name(new) else old
+        if not pod or not pods.node_name(pod):
+            return ()
+        known = self.fleet.pods.get(meta.key(pod))
+        if known and (new is None or pods.is_finished(new)):
+            # The scheduler gives its room away from now on, so the next admission must not count it.
+            self.fleet.vacate(known)
+        return meta.key(pod), pods.node_name(pod)
+
+    def _after_source_change(self, old: Object | None, new: Object | None) -> Iterable[Key]:
+        if new is None or not self.fleet.waiting:
+            return ()
+        source = (new["kind"], meta.key(new))
+        return [key for key, state in self.fleet.waiting.items() if source in state.missing]

@@ -1,45 +1,79 @@
 """The status that a kubelet reports for its node."""
 
-from fakecp.api import conditions, meta, quantity
+from collections.abc import Iterator
+
+from fakecp.api import conditions, meta, times
 from fakecp.api.meta import Object
-from fakecp.controllers.kubelet import eviction
+from fakecp.controllers.kubelet import containers
+from fakecp.controllers.kubelet.node_state import OS_LABEL, NodeState
 
-DEFAULT_CAPACITY = {"cpu": "4", "memory": "16Gi", "pods": "110", "ephemeral-storage": "100Gi"}
-NODE_INFO = {
-    "kubeletVersion": "v1.34.3",
-    "operatingSystem": "linux",
-    "architecture": "amd64",
-    "osImage": "fakecp",
-    "kernelVersion": "fakecp",
-    "containerRuntimeVersion": "fakecp://1",
-}
-CONDITIONS = {
-    ("MemoryPressure", "True"): ("KubeletHasInsufficientMemory", "kubelet has insufficient memory available"),
-    ("MemoryPressure", "False"): ("KubeletHasSufficientMemory", "kubelet has sufficient memory available"),
-    ("DiskPressure", "False"): ("KubeletHasNoDiskPressure", "kubelet has no disk pressure"),
-    ("PIDPressure", "False"): ("KubeletHasSufficientPID", "kubelet has sufficient PID available"),
-    ("Ready", "True"): ("KubeletReady", "kubelet is posting ready status"),
+HEARTBEAT_SECONDS = 300
+VERSION = "v1.34.3"
+PRESSURES = ("MemoryPressure", "DiskPressure", "PIDPressure")
+_WORDING = {
+    ("MemoryPressure", True): ("HasInsufficientMemory", "kubelet has insufficient memory available"),
+    ("MemoryPressure", False): ("HasSufficientMemory", "kubelet has sufficient memory available"),
+    ("DiskPressure", True): ("HasDiskPressure", "kubelet has disk pressure"),
+    ("DiskPressure", False): ("HasNoDiskPressure", "kubelet has no disk pressure"),
+    ("PIDPressure", True): ("HasInsufficientPID", "kubelet has insufficient PID available"),
+    ("PIDPressure", False): ("HasSufficientPID", "kubelet has sufficient PID available"),
+    ("Ready", True): ("Ready", "kubelet is posting ready status"),
+    ("Ready", False): ("NotReady", ""),
 }
 
 
-def capacity(node: Object) -> dict[str, str]:
-    return node["status"].get("capacity") or DEFAULT_CAPACITY
+def derive(state: NodeState, now: float) -> Object:
+    """The heartbeat moves when anything else does, and otherwise every five minutes."""
+    before: Object = state.node["status"]
+    heard = meta.dig(conditions.find(conditions.of(state.node), "Ready"), "lastHeartbeatTime")
+    if heard and now - times.parse_timestamp(heard) < HEARTBEAT_SECONDS and _status(state, heard, now) == before:
+        return before
+    return _status(state, times.timestamp(now), now)
 
 
-def derive(node: Object, address: str, now: str, *, memory_pressure: bool) -> Object:
-    usable = quantity.amounts(capacity(node)).get("memory", 0) - quantity.parse(eviction.HARD_THRESHOLD).value
-    reported = []
-    for (kind, state), (reason, message) in CONDITIONS.items():
-        if kind != "MemoryPressure" or state == str(memory_pressure):
-            condition = {"type": kind, "status": state, "reason": reason, "message": message}
-            condition = conditions.stamped(conditions.of(node), condition, now)
-            reported.append(condition | {"lastHeartbeatTime": condition["lastTransitionTime"]})
-    addresses = [{"type": "InternalIP", "address": address}, {"type": "Hostname", "address": meta.name(node)}]
-    status: Object = node["status"]
+def labels(state: NodeState) -> dict[str, str]:
+    """What a kubelet adds where it is absent."""
+    return {"kubernetes.io/hostname": state.name[:63].rstrip("-."), OS_LABEL: "linux", "kubernetes.io/arch": "amd64"}
+
+
+def changes(before: Object, status: Object) -> Iterator[str]:
+    """The reasons of the events that a new status is worth."""
+    for condition in status["conditions"]:
+        old = conditions.find(conditions.of(before), condition["type"])
+        if condition["type"] in (*PRESSURES, "Ready") and meta.dig(old, "status") != condition["status"]:
+            yield condition["reason"].replace("Kubelet", "Node")
+
+
+def _status(state: NodeState, heartbeat: str, now: float) -> Object:
+    previous, cause = conditions.of(state.node), state.script.get("not-ready")
+    holding = state.pressure.conditions() | ({"Ready"} if cause is None else set())
+    reported = [each for each in previous if each["type"] not in (*PRESSURES, "Ready")]
+    for kind in (*PRESSURES, "Ready"):
+        reason, message = _WORDING[kind, kind in holding]
+        condition = {"type": kind, "status": str(kind in holding), "reason": f"Kubelet{reason}"}
+        condition |= {"message": message or cause or "kubelet is not ready", "lastHeartbeatTime": heartbeat}
+        reported.append(conditions.stamped(previous, condition, times.timestamp(now)))
+    addresses = [{"type": "InternalIP", "address": state.address}, {"type": "Hostname", "address": state.name}]
+    status: Object = state.node["status"]
     return status | {
-        "capacity": capacity(node),
-        "allocatable": capacity(node) | {"memory": str(quantity.of_bytes(max(usable, 0)))},
+        "capacity": state.capacity,
+        "allocatable": state.allocatable,
         "conditions": reported,
         "addresses": status.get("addresses") or addresses,
-        "nodeInfo": status["nodeInfo"] | NODE_INFO,
+        "nodeInfo": _node_info(state),
     }
+
+
+def _node_info(state: NodeState) -> Object:
+    given = state.node["status"].get("nodeInfo", {})
+    own = {
+        "machineID": state.uid.replace("-", ""),
+        "systemUUID": state.uid,
+        "bootID": state.uid,
+        "kernelVersion": "fakecp",
+        "osImage": "fakecp",
+        "containerRuntimeVersion": f"{containers.RUNTIME}1",
+        "kubeletVersion": VERSION,
+        "architecture": meta.labels(state.node).get("kubernetes.io/arch", "amd64"),
+    }
+    return dict(given) | {name: given.get(name) or value for name, value in own.items()} | {"operatingSystem": state.os}

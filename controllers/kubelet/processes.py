@@ -1,60 +1,38 @@
-"""The programs that run in pods, and their logs."""
+"""Start the programs of running containers."""
 
 import functools
-from collections import deque
-from dataclasses import dataclass, field
-from pathlib import PurePosixPath
 from typing import Any
 
-from fakecp.api import meta, users
-from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.resources import CONFIG_MAPS
+from fakecp.api import users
+from fakecp.controllers.kubelet.containers import Container, Run
+from fakecp.controllers.kubelet.pod_state import PodState
+from fakecp.controllers.kubelet.sources import Sources
 from fakecp.controllers.runtime.controller import Context, Controller
 from fakecp.controllers.runtime.programs import Process, Program
-from fakecp.controllers.runtime.worker import Worker
-
-LOG_LINES = 10_000
 
 
-@dataclass
-class Running:
-    uid: str
-    worker: Worker | None = None
-    exit_code: int | None = None
-    log: deque[str] = field(default_factory=lambda: deque(maxlen=LOG_LINES))
-
-    def stop(self) -> None:
-        if self.worker:
-            self.worker.stop()
+def launch(context: Context, state: PodState) -> None:
+    for container in state.containers.values():
+        program, run = container.program, container.run
+        if program and run and container.is_running and run.worker is None:
+            account = state.pod["spec"].get("serviceAccountName", "default")
+            client = context.manager.client.acting_as(users.service_account(state.key.namespace, account), program.name)
+            factory = functools.partial(_start, program, _process(context, state, container, run))
+            run.worker = context.manager.host(program.name, factory, client)
 
 
-def start(context: Context, pod: Object) -> Running:
-    running = Running(meta.uid(pod))
+def _process(context: Context, state: PodState, container: Container, run: Run) -> Process:
+    def log(line: str) -> None:
+        run.log.print(line, context.environment.clock.now())
 
     def exit_with(code: int) -> None:
-        running.exit_code = code
-        context.worker.enqueue(meta.key(pod))
+        run.program_exit = code
+        context.worker.enqueue(state.key)
 
-    for container in pod["spec"]["containers"]:
-        if program := next((each for each in context.environment.programs if each.matches(container)), None):
-            env = {variable["name"]: variable.get("value", "") for variable in container.get("env", ())}
-            process = Process(pod, container, env, _files(context, pod, container), running.log.append, exit_with)
-            account = users.service_account(meta.namespace(pod), pod["spec"].get("serviceAccountName", "default"))
-            client = context.manager.client.acting_as(account, program.name)
-            factory = functools.partial(_launch, program, process)
-            running.worker = context.manager.host(program.name, factory, client)
-    return running
+    sources = Sources(context.client, state, lenient=True)
+    env, files = sources.environment(container.spec), sources.files(container.spec)
+    return Process(state.pod, container.spec, env, files, log, exit_with)
 
 
-def _files(context: Context, pod: Object, container: Object) -> dict[str, bytes]:
-    names = {v["name"]: v["configMap"]["name"] for v in pod["spec"].get("volumes", ()) if "configMap" in v}
-    files = {}
-    for mount in container.get("volumeMounts", ()):
-        source = context.client.find(CONFIG_MAPS, ObjectKey(meta.namespace(pod), names.get(mount["name"], "")))
-        for name, text in (source or {}).get("data", {}).items():
-            files[str(PurePosixPath(mount["mountPath"], name))] = text.encode()
-    return files
-
-
-def _launch(program: Program, process: Process, context: Context) -> Controller[Any]:
+def _start(program: Program, process: Process, context: Context) -> Controller[Any]:
     return program.start(context, process)

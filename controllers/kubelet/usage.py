@@ -1,22 +1,80 @@
-"""What a pod uses, as its annotations say."""
+"""What containers use while they run: what the annotations say, or else half of their requests."""
 
-import contextlib
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from fakecp.api import meta, pods, quantity
+from fakecp.api import pods
 from fakecp.api.meta import Object
-
-MEMORY_USAGE = "fakecp.test/memory-usage"
-
-
-def memory(pod: Object) -> int:
-    with contextlib.suppress(KeyError, ValueError):
-        return quantity.parse(meta.annotations(pod)[MEMORY_USAGE]).value
-    return pods.effective(pod).get("memory", 0) // 2
+from fakecp.controllers.kubelet.script import Script
 
 
-def memory_by_container(pod: Object) -> dict[str, int]:
-    """Split by request, or equally without requests."""
-    weights = {c["name"]: pods.declared(c, "requests").get("memory", 0) for c in pod["spec"]["containers"]}
-    if not any(weights.values()):
-        weights = dict.fromkeys(weights, 1)
-    return {name: memory(pod) * weight // sum(weights.values()) for name, weight in weights.items()}
+class Use(NamedTuple):
+    cpu: int = 0
+    memory: int = 0
+    layer: int = 0
+    """Bytes in the writable layer."""
+    logs: int = 0
+    inodes: int = 0
+    pids: int = 0
+
+
+_SOURCES = (
+    ("cpu-usage", "cpu"),
+    ("memory-usage", "memory"),
+    ("ephemeral-storage-usage", "ephemeral-storage"),
+    ("log-usage", ""),
+    ("inode-usage", ""),
+    ("pid-usage", ""),
+)
+
+
+def total(uses: Iterable[Use]) -> Use:
+    return Use(*map(sum, zip(*uses, strict=True)))
+
+
+def by_container(pod: Object, script: Script) -> dict[str, Use]:
+    requests = {each["name"]: pods.declared(each, "requests") for _, each in pods.containers(pod)}
+    columns = [_amounts(pod, script, requests, *source) for source in _SOURCES]
+    return {name: Use(*(column[name] for column in columns)) for name in requests}
+
+
+def _amounts(
+    pod: Object, script: Script, requests: dict[str, dict[str, int]], annotation: str, resource: str
+) -> dict[str, int]:
+    amounts = {name: 1 if annotation == "pid-usage" else own.get(resource, 0) // 2 for name, own in requests.items()}
+    if not script.values and "resources" not in pod["spec"]:
+        return amounts
+    lasting = [*filter(pods.is_sidecar, pod["spec"].get("initContainers", ())), *pod["spec"]["containers"]]
+    stated = {name: amount for name in requests if (amount := script.get(annotation, name)) is not None}
+    weights = {c["name"]: requests[c["name"]].get(resource, 0) for c in lasting if c["name"] not in stated}
+    if (whole := script.get(annotation)) is not None:
+        amounts |= _split(max(whole - sum(stated.get(each["name"], 0) for each in lasting), 0), weights)
+    elif pod_request := pods.declared(pod["spec"], "requests").get(resource):
+        # Nobody asked for an OOM kill, so a share stops at the container's own limit.
+        limits = {each["name"]: pods.declared(each, "limits").get(resource) for each in lasting}
+        shares = _split(pod_request // 2, weights)
+        amounts |= {name: min(share, limits[name] or share) for name, share in shares.items()}
+    return amounts | stated
+
+
+def _split(whole: int, weights: dict[str, int]) -> dict[str, int]:
+    """By weight, or equally if there is none. The shares add up to the whole."""
+    weights = weights if any(weights.values()) else dict.fromkeys(weights, 1)
+    shares, left = {}, sum(weights.values())
+    for name, weight in weights.items():
+        shares[name] = whole * weight // left if weight else 0
+        whole, left = whole - shares[name], left - weight
+    return shares
+
+
+class Meter:
+    """CPU time, summed over changes of the rate."""
+
+    def __init__(self) -> None:
+        self._nanoseconds, self._millicores, self._since = 0, 0, 0.0
+
+    def read(self, now: float) -> int:
+        return self._nanoseconds + round((now - self._since) * self._millicores * 10**6)
+
+    def set(self, millicores: int, now: float) -> None:
+        self._nanoseconds, self._millicores, self._since = self.read(now), millicores, now

@@ -92,6 +92,9 @@ class Controller(Generic[K]):
         """A Conflict is retried at once and any other refusal with back-off. Other errors are reported as crashes."""
         raise NotImplementedError
 
+    def advanced(self) -> None:
+        """Runs once at the end of each advance of the Clock."""
+
     def resync(self) -> None:
         """Drop private state after a reset. The watches have already reported what the reset changed."""
 

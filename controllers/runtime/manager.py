@@ -74,6 +74,9 @@ class Manager:
                 clock.move_to(deadline)
                 await self.settle(timeout_seconds)
             clock.move_to(target)
+            for worker in list(self.workers):
+                worker.controller.advanced()
+            await self.settle(timeout_seconds)
         finally:
             if not was_frozen:
                 clock.resume()

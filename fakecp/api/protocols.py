@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import AsyncGenerator, Callable, Sequence
+from typing import Any, NamedTuple, Protocol
 
 from fakecp.api.cache import Index
 from fakecp.api.meta import Object, ObjectKey
@@ -95,8 +95,34 @@ class Authorizer(Protocol):
     def allows(self, access: Access) -> bool: ...
 
 
-class NodeAgent(Protocol):
-    """What the API server asks of a pod's kubelet."""
+class LogOptions(NamedTuple):
+    follow: bool = False
+    previous: bool = False
+    timestamps: bool = False
+    since: float = 0
+    tail_lines: int | None = None
+    limit_bytes: int | None = None
 
-    def logs(self, pod: Object, container: str, query: Mapping[str, str]) -> AsyncGenerator[bytes, None]:
-        """`query` holds the PodLogOptions. A refusal is raised at once, not by the iterator."""
+
+class CommandResult(NamedTuple):
+    stdout: str
+    stderr: str
+    exit_code: int
+
+
+class NodeAgent(Protocol):
+    """What the API server asks of a kubelet. A refusal is a StatusError."""
+
+    def logs(self, pod: Object, container: str, options: LogOptions) -> AsyncGenerator[bytes, None]:
+        """A refusal is raised at once, not by the iterator."""
+
+    def execute(self, pod: Object, container: str, command: Sequence[str]) -> CommandResult: ...
+
+    def page(self, node: Object, path: str) -> Object | str:
+        """What the kubelet's own server has at this path: JSON or text."""
+
+    def node_usage(self, node: Object) -> dict[str, str] | None:
+        """CPU and memory as quantities; None if the kubelet is silent."""
+
+    def container_usage(self, pod: Object) -> dict[str, dict[str, str]]:
+        """The same for each running container."""

@@ -1,5 +1,6 @@
 from fakecp.cluster import bootstrap, nodes
 from fakecp.cluster.feature import Feature
+from fakecp.controllers.kubelet.agent import Agent
 from fakecp.controllers.kubelet.kubelet import Kubelet
 
 
@@ -13,4 +14,4 @@ class Kubelets(Feature):
     def start(self) -> None:
         for worker in self.plane.manager.workers:
             if isinstance(worker.controller, Kubelet):
-                self.plane.backend.node_agent = worker.controller
+                self.plane.backend.node_agent = Agent(worker.controller)

@@ -1,28 +1,51 @@
-from fakecp.api import meta, pods
-from fakecp.api.errors import BadRequest, ServiceUnavailable
-from fakecp.api.meta import Object
+from collections.abc import AsyncGenerator
+
+from fakecp.api import field, pods, times
+from fakecp.api.errors import BadRequest, Invalid
+from fakecp.api.field import Errors
+from fakecp.api.protocols import LogOptions
+from fakecp.registry import kubelets, options
 from fakecp.registry.reading import Reading
 from fakecp.registry.request import Reply, Request, Stream
 
 
 class Log(Reading):
     async def get(self, request: Request) -> Reply:
+        wanted = self._options(request)
         pod = (await self.require(request)).object
-        container = chosen_container(pod, request.query.get("container", ""))
-        if self.backend.node_agent is None:
-            raise ServiceUnavailable("no kubelet runs in this cluster, so there are no logs")
-        return Stream("text/plain", self.backend.node_agent.logs(pod, container, request.query))
+        container = kubelets.chosen_container(pod, request.query.get("container", ""))
+        if not pods.node_name(pod):
+            return Stream("text/plain", _nothing())
+        return Stream("text/plain", kubelets.agent(self.backend).logs(pod, container, wanted))
+
+    def _options(self, request: Request) -> LogOptions:
+        query = request.query
+        follow, previous, stamps = (bool(options.flag(query, name)) for name in ("follow", "previous", "timestamps"))
+        tail, limit, seconds = (options.integer(query, name) for name in ("tailLines", "limitBytes", "sinceSeconds"))
+        try:
+            since = times.parse_timestamp(query["sinceTime"]) if query.get("sinceTime") else 0
+        except ValueError as error:
+            raise BadRequest(str(error)) from None
+        if problems := list(_problems(request, tail, limit, seconds)):
+            raise Invalid.of("", "PodLogOptions", request.name, problems)
+        return LogOptions(
+            follow, previous, stamps, self.backend.clock.now() - seconds if seconds else since, tail, limit
+        )
 
 
-def chosen_container(pod: Object, asked: str) -> str:
-    regular = [container["name"] for container in pod["spec"]["containers"]]
-    everyone = [container["name"] for _, container in pods.containers(pod)]
-    if asked and asked not in everyone:
-        raise BadRequest(f"container {asked} is not valid for pod {meta.name(pod)}")
-    if not asked and len(regular) > 1:
-        choice = f"choose one of: [{' '.join(everyone)}]"
-        raise BadRequest(f"a container name must be specified for pod {meta.name(pod)}, {choice}")
-    return asked or str(regular[0])
+def _problems(request: Request, tail: int | None, limit: int | None, seconds: int | None) -> Errors:
+    if tail is not None and tail < 0:
+        yield field.invalid("tailLines", tail, "must be greater than or equal to 0")
+    if limit is not None and limit < 1:
+        yield field.invalid("limitBytes", limit, "must be greater than 0")
+    if seconds is not None and "sinceTime" in request.query:
+        yield field.forbidden("[]", "at most one of `sinceTime` or `sinceSeconds` may be specified")
+    elif seconds is not None and seconds < 1:
+        yield field.invalid("sinceSeconds", seconds, "must be greater than 0")
+
+
+async def _nothing() -> AsyncGenerator[bytes, None]:
+    yield b""
 
 
 HANDLER = Log

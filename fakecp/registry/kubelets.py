@@ -1,0 +1,32 @@
+"""What the handlers that turn to a kubelet share."""
+
+from fakecp.api import meta
+from fakecp.api.admission import Operation
+from fakecp.api.errors import BadRequest, ServiceUnavailable
+from fakecp.api.meta import Object
+from fakecp.api.protocols import NodeAgent
+from fakecp.registry.handler import Backend
+from fakecp.registry.request import Request
+
+
+def agent(backend: Backend) -> NodeAgent:
+    if backend.node_agent is None:
+        raise ServiceUnavailable("no kubelet runs in this cluster: see --controllers")
+    return backend.node_agent
+
+
+async def admit_connection(backend: Backend, request: Request, kind: str, options: Object) -> None:
+    admission = request.for_admission(Operation.CONNECT, {"kind": kind, "apiVersion": "v1"} | options, {})
+    await backend.admission.mutate(admission)
+    await backend.admission.validate(admission)
+
+
+def chosen_container(pod: Object, asked: str) -> str:
+    groups = ("initContainers", "containers", "ephemeralContainers")
+    everyone: list[str] = [container["name"] for group in groups for container in pod["spec"].get(group, ())]
+    if asked and asked not in everyone:
+        raise BadRequest(f"container {asked} is not valid for pod {meta.name(pod)}")
+    if not asked and len(pod["spec"]["containers"]) > 1:
+        choice = f"choose one of: [{' '.join(everyone)}]"
+        raise BadRequest(f"a container name must be specified for pod {meta.name(pod)}, {choice}")
+    return asked or str(pod["spec"]["containers"][0]["name"])
