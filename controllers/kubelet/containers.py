@@ -167,8 +167,8 @@ def _recovered(status: Object, state: Object, number: int, now: float) -> Run | 
     def moment(name: str) -> float:
         return times.parse_timestamp(details[name]) if details.get(name) else now
 
-    details = state.get("running", state.get("terminated"))
-    if details is None:
+    details: Object = state.get("running", state.get("terminated", {}))
+    if not state.keys() & {"running", "terminated"}:
         return None
     identity = details.get("containerID") or status.get("containerID", "")
     run = Run(number, identity, status.get("image", ""), status.get("imageID", ""), moment("startedAt"))

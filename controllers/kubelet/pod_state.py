@@ -44,7 +44,7 @@ class Ending:
 
 class PodState:
     def __init__(self, pod: Object, programs: Sequence[Program], now: float) -> None:
-        status = pod["status"]
+        self.pod, status = pod, pod["status"]
         self.key, self.uid = meta.key(pod), meta.uid(pod)
         self.admitted = "startTime" in status or pods.phase(pod) == "Running"
         self.started_at = times.parse_timestamp(status["startTime"]) if "startTime" in status else now
