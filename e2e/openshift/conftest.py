@@ -17,7 +17,7 @@ def log_in(fake_cluster, tmp_path):
         fake_cluster.request("POST", "/apis/oauth.openshift.io/v1/oauthaccesstokens", stored)
         (tmp_path / name).mkdir()
         path = users.kubeconfig_with(fake_cluster, tmp_path / name, token)
-        connection = Connection(path)
+        connection = Connection.own(path)
         connection.kubeconfig = path
         return connection
 

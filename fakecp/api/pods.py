@@ -63,6 +63,14 @@ def is_critical(pod: Object) -> bool:
     return is_static(pod) or is_mirror(pod) or priority(pod) >= SYSTEM_CRITICAL_PRIORITY
 
 
+def port_number(pod: Object, port: int | str | None) -> int | None:
+    """Of a port as a Service or a probe gives it: by number, or by the name that a container has for it."""
+    if not isinstance(port, str):
+        return port
+    listed = (each for _, container in containers(pod) for each in container.get("ports", ()))
+    return next((each["containerPort"] for each in listed if each.get("name") == port), None)
+
+
 def declared(holder: Object, side: Side) -> dict[str, int]:
     """What a container, or a pod's spec, states itself. CPU is in millicores."""
     return quantity.amounts((holder.get("resources") or {}).get(side))

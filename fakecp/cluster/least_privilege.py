@@ -26,12 +26,11 @@ def review(namespace: str, name: str, needs: Mapping[Need, bool], reader: Reader
     anyone = User("")
     asked = [(_right(need), allowed) for need, allowed in needs.items() if not authorizer.allows(_access(anyone, need))]
     needed = {right for right, _ in asked}
-    used = {right for right, allowed in asked if allowed}
     smallest = {right for right in needed if not right.namespace or right._replace(namespace="") not in needed}
     unused = [
         {"binding": binding, "role": role, "rules": _rules(spare)}
         for binding, role, rights in _grants(namespace, name, reader)
-        if (spare := [right for right in rights if not any(_serves(right, each) for each in used)])
+        if (spare := [right for right in rights if not any(_serves(right, each) for each in needed)])
     ]
     return {
         "serviceAccount": f"{namespace}/{name}",

@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import functools
 
 import orjson
 from starlette.applications import Starlette
@@ -72,6 +73,9 @@ class ControlPlane:
         programs = [*local_programs.programs(config.programs, server), *controllers.PROGRAMS]
         environment = Environment(self.clock, self.entropy, self.journal, programs, self.credentials.authority)
         self.manager = Manager(self.client, environment)
+        if config.programs:
+            reach = functools.partial(local_programs.address_of, self.manager.workers, self.client)
+            self.backend.webhooks.resolvers.append(reach)
         self.features = [feature(self) for feature in FEATURES]
 
     def _install_admission(self) -> None:

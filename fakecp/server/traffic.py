@@ -53,11 +53,12 @@ class Traffic:
         self.needs: dict[str, dict[Need, bool]] = {}
         """What each service account has asked for, and whether RBAC always let it. It outlives the log and resets."""
         self._clock = clock
-        self._resets = 0
+        self._next_reset = asyncio.Event()
         self._watches: dict[asyncio.Task[Any], Access] = {}
 
     def resync(self) -> None:
-        self._resets += 1
+        self._next_reset.set()
+        self._next_reset = asyncio.Event()
         self.faults.armed.clear()
         self.clear_log()
 
@@ -80,9 +81,8 @@ class Traffic:
             raise TooManyRequests(f"fakecp holds {MAX_WATCHES} open watches at most", {"retryAfterSeconds": 1})
         if (fault := self.faults.meet(access)) is None:
             return await answer()
-        resets = self._resets
-        await asyncio.sleep(fault.delay)
-        if resets != self._resets:
+        with contextlib.suppress(asyncio.TimeoutError):
+            await asyncio.wait_for(self._next_reset.wait(), fault.delay)
             raise Conflict("the cluster was reset while this request was under way")
         if fault.status:
             raise fault.refusal(access)
