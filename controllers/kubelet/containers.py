@@ -167,7 +167,7 @@ def _recovered(status: Object, state: Object, number: int, now: float) -> Run | 
     def moment(name: str) -> float:
         return times.parse_timestamp(details[name]) if details.get(name) else now
 
-    details: Object = state.get("running", state.get("terminated", {}))
+    details: Object = state.get("running") or state.get("terminated") or {}
     if not state.keys() & {"running", "terminated"}:
         return None
     identity = details.get("containerID") or status.get("containerID", "")

@@ -21,6 +21,7 @@ COMMANDS = {
     "fault": "make requests and watches fail",
     "requests": "print what clients have asked",
     "rbac": "print the smallest roles that a service account has needed",
+    "inspect": "show what the kubelet would hand a pod's container runtime",
     "why": "tell a pod's story",
     "report": "save the nodes, the pods and their stories as one page",
 }

@@ -40,6 +40,8 @@ class Request:
     user_agent: str = ""
     rest: str = ""
     """The path below a `proxy` subresource."""
+    query_string: str = ""
+    """As sent, for a parameter that repeats."""
     epoch: int = 0
     """The store's, when the request began."""
     warnings: list[str] = field(default_factory=list)
@@ -101,4 +103,20 @@ class Stream:
     chunks: AsyncGenerator[bytes, None]
 
 
-Reply = Single | Listing | Events | Stream
+@dataclass(slots=True)
+class Plain:
+    content_type: str
+    body: bytes
+    code: int = 200
+
+
+@dataclass(slots=True)
+class Executed:
+    """A command's outcome, which the client takes over a WebSocket."""
+
+    stdout: str
+    stderr: str
+    exit_code: int
+
+
+Reply = Single | Listing | Events | Stream | Plain | Executed

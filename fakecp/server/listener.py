@@ -6,6 +6,7 @@ import ipaddress
 import socket
 import tempfile
 from collections.abc import AsyncIterator
+from typing import Any, cast
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -23,6 +24,13 @@ class _Connection(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self.app_state = {"hang_up": transport.abort}
+
+
+def _web_socket(**arguments: Any) -> asyncio.Protocol:
+    """Imported by the first client that asks for one."""
+    from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+
+    return WebSocketsSansIOProtocol(**arguments)
 
 
 def bind(host: str, port: int, *, allow_remote: bool) -> socket.socket:
@@ -44,7 +52,7 @@ async def serving(app: ASGIApp, listening: socket.socket, serving_pem: str) -> A
         config = uvicorn.Config(
             app,
             http=_Connection,
-            ws="none",
+            ws=cast(type[asyncio.Protocol], _web_socket),
             lifespan="off",
             interface="asgi3",
             ssl_certfile=pem.name,

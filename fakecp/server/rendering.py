@@ -10,8 +10,8 @@ from starlette.responses import Response
 from fakecp.api.clock import Clock
 from fakecp.api.errors import NotAcceptable
 from fakecp.api.meta import Object
-from fakecp.registry.request import Events, Listing, Reply, Request, Single, Stream, WatchEvent
-from fakecp.server import responses
+from fakecp.registry.request import Events, Executed, Listing, Plain, Reply, Request, Single, Stream, WatchEvent
+from fakecp.server import channels, responses
 from fakecp.server.negotiation import JSON, YAML, Form
 
 
@@ -23,6 +23,10 @@ class Renderer:
     def response(self, reply: Reply) -> Response:
         if isinstance(reply, Stream):
             return responses.Streamed(reply.chunks, media_type=reply.content_type)
+        if isinstance(reply, Plain):
+            return Response(reply.body, reply.code, media_type=reply.content_type)
+        if isinstance(reply, Executed):
+            return channels.Channels(reply)
         if isinstance(reply, Events):
             return responses.Streamed(self._event_lines(reply), media_type=JSON)
         body = self._single(reply.object, reply.raw) if isinstance(reply, Single) else self._listing(reply)

@@ -36,6 +36,7 @@ class ResourceEndpoint:
             self._authorize(access)
             request = self._request(user, access.verb, target, query)
             request.user_agent, request.warnings = agent, warnings
+            request.query_string = scope["query_string"].decode("latin-1")
             form = negotiation.choose(headers.get("accept", ""), request)
             if request.verb not in ("get", "list", "watch"):
                 decoding.attach_body(request, headers.get("content-type", ""), await decoding.read_body(receive))

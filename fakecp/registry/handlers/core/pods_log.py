@@ -1,12 +1,10 @@
-from collections.abc import AsyncGenerator
-
 from fakecp.api import field, pods, times
 from fakecp.api.errors import BadRequest, Invalid
 from fakecp.api.field import Errors
 from fakecp.api.protocols import LogOptions
 from fakecp.registry import kubelets, options
 from fakecp.registry.reading import Reading
-from fakecp.registry.request import Reply, Request, Stream
+from fakecp.registry.request import Plain, Reply, Request, Stream
 
 
 class Log(Reading):
@@ -15,7 +13,7 @@ class Log(Reading):
         pod = (await self.require(request)).object
         container = kubelets.chosen_container(pod, request.query.get("container", ""))
         if not pods.node_name(pod):
-            return Stream("text/plain", _nothing())
+            return Plain("text/plain", b"", 204)
         return Stream("text/plain", kubelets.agent(self.backend).logs(pod, container, wanted))
 
     def _options(self, request: Request) -> LogOptions:
@@ -42,10 +40,8 @@ def _problems(request: Request, tail: int | None, limit: int | None, seconds: in
         yield field.forbidden("[]", "at most one of `sinceTime` or `sinceSeconds` may be specified")
     elif seconds is not None and seconds < 1:
         yield field.invalid("sinceSeconds", seconds, "must be greater than 0")
-
-
-async def _nothing() -> AsyncGenerator[bytes, None]:
-    yield b""
+    if "stream" in request.query:
+        yield field.forbidden("stream", "may not be specified")
 
 
 HANDLER = Log

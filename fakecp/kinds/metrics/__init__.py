@@ -1,0 +1,1 @@
+"""metrics.k8s.io, which only ever is read."""

@@ -1,0 +1,16 @@
+import functools
+from typing import Any
+
+from fakecp.api import meta, pods, quantity
+from fakecp.api.meta import Object
+from fakecp.kinds.strategy import Strategy
+
+
+class PodMetricsStrategy(Strategy):
+    def cells(self, obj: Object, now: float) -> list[Any]:
+        total = functools.reduce(pods.add, (quantity.amounts(each["usage"]) for each in obj["containers"]))
+        cpu, memory = quantity.of_milli(total["cpu"]), quantity.of_bytes(total["memory"])
+        return [meta.name(obj), str(cpu), str(memory), obj["window"]]
+
+
+STRATEGY = PodMetricsStrategy()
