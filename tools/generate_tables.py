@@ -171,7 +171,8 @@ def write(name: str, table: Json) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as home, reference.running(Path(home)) as real:
         packages = type_tables(real)
-        for stale in TABLES.glob("io.k8s.*.json"):
+        # The metrics API is not kube-apiserver's, so its table is written by hand.
+        for stale in set(TABLES.glob("io.k8s.*.json")) - set(TABLES.glob("io.k8s.metrics.*")):
             stale.unlink()
         for package, types in packages.items():
             write(package, dict(sorted(types.items())))

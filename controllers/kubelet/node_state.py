@@ -112,4 +112,5 @@ class NodeState:
             return self.capacity[resource]
         left = max(whole - held, 0)
         notation = quantity.parse(self.capacity[resource]).notation
-        return str(quantity.of_milli(left) if resource == "cpu" else quantity.Quantity(left * quantity.NANO, notation))
+        amount = quantity.of_milli(left) if resource == "cpu" else quantity.Quantity(left * quantity.NANO, notation)
+        return quantity.canonical(str(amount))

@@ -17,6 +17,7 @@ from fakecp.server.rendering import Renderer
 from fakecp.server.traffic import Traffic
 
 _ON_COLLECTION = ("list", "watch", "deletecollection", "create")
+_CONNECTIONS = ("exec", "attach", "portforward", "proxy")
 _WITHIN_THEMSELVES = (("", "namespaces"), ("project.openshift.io", "projects"))
 """A RoleBinding in a namespace can grant rights on that namespace."""
 
@@ -38,7 +39,7 @@ class ResourceEndpoint:
             request.user_agent, request.warnings = agent, warnings
             request.query_string = scope["query_string"].decode("latin-1")
             form = negotiation.choose(headers.get("accept", ""), request)
-            if request.verb not in ("get", "list", "watch"):
+            if request.verb not in ("get", "list", "watch") and request.subresource not in _CONNECTIONS:
                 decoding.attach_body(request, headers.get("content-type", ""), await decoding.read_body(receive))
                 access.name = access.name or str(meta.dig(request.body, "metadata", "name") or "")
 

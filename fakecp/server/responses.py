@@ -10,6 +10,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from fakecp.api.errors import StatusError
+from fakecp.server import web_socket
 from fakecp.server.negotiation import JSON
 
 
@@ -36,11 +37,13 @@ class Streamed(Response):
     """Chunked, with its headers sent at once, and ended as soon as the client hangs up."""
 
     def __init__(self, chunks: AsyncGenerator[bytes, None], media_type: str) -> None:
-        self.chunks = chunks
+        self.chunks, self.media_type = chunks, media_type
         self.status_code = 200
         self.raw_headers = [(b"content-type", media_type.encode())]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            receive, send = await web_socket.as_http(scope, receive, send, by_line=self.media_type == JSON)
         await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})
         tasks = [asyncio.create_task(self._pump(send)), asyncio.create_task(_hang_up(receive))]
         try:
