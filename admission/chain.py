@@ -1,10 +1,13 @@
-"""Run the enabled plugins in order."""
+"""Run the enabled plugins in order, and journal their refusals and what they make of a new pod."""
 
 from collections.abc import Awaitable, Callable, Iterable
 
+from fakecp.admission.changes import Tracker
 from fakecp.admission.plugin import Plugin, PluginContext, Registration
-from fakecp.api import modules
+from fakecp.api import meta, modules
 from fakecp.api.admission import AdmissionRequest, Operation
+from fakecp.api.errors import StatusError
+from fakecp.api.resources import PODS
 
 Hook = Callable[[AdmissionRequest], Awaitable[None] | None]
 
@@ -12,32 +15,71 @@ Hook = Callable[[AdmissionRequest], Awaitable[None] | None]
 class Chain:
     """Empty until `install`, because plugins need the registry, which needs the chain."""
 
+    _context: PluginContext
+
     def __init__(self) -> None:
         self.plugins: dict[str, Plugin] = {}
-        self._hooks: dict[tuple[str, str, str, Operation], list[Hook]] = {}
+        self._hooks: dict[tuple[str, str, str, Operation], list[tuple[str, Hook]]] = {}
 
     def install(self, registrations: Iterable[Registration], context: PluginContext) -> None:
+        self._context = context
         for registration in registrations:
             self.plugins[registration.name] = modules.load(f"{__package__}.{registration.location}")(context)
         self._hooks.clear()
 
     async def mutate(self, request: AdmissionRequest) -> None:
-        await self._run("mutate", request)
+        tracker = Tracker(request.object) if _creates_pod(request) else None
+        await self._run("mutate", request, tracker)
+        if request.reinvoke is not None:
+            await self._run("mutate", request, tracker)
 
     async def validate(self, request: AdmissionRequest) -> None:
-        await self._run("validate", request)
+        await self._run("validate", request, None)
+        if _creates_pod(request) and not self._context.client.find(PODS, meta.key(request.object)):
+            self._record_admission(request)
 
     def resync(self) -> None:
         for plugin in self.plugins.values():
             plugin.resync()
 
-    async def _run(self, phase: str, request: AdmissionRequest) -> None:
+    async def _run(self, phase: str, request: AdmissionRequest, tracker: Tracker | None) -> None:
         route = (phase, request.resource.name, request.subresource, request.operation)
         if route not in self._hooks:
-            self._hooks[route] = [getattr(p, phase) for p in self.plugins.values() if _applies(p, phase, request)]
-        for hook in self._hooks[route]:
-            if (pending := hook(request)) is not None:
-                await pending
+            self._hooks[route] = [
+                (n, getattr(p, phase)) for n, p in self.plugins.items() if _applies(p, phase, request)
+            ]
+        for name, hook in self._hooks[route]:
+            try:
+                if (pending := hook(request)) is not None:
+                    await pending
+            except StatusError as error:
+                self._record_refusal(name, request, error)
+                raise
+            if tracker and (changes := tracker.changes(request.object)):
+                request.changes.setdefault(name, []).extend(changes)
+
+    def _record_admission(self, request: AdmissionRequest) -> None:
+        summary = f"{request.user.name} created it."
+        for plugin, changes in request.changes.items():
+            summary += f" {plugin} changed {', '.join([change['path'] for change in changes])}."
+        details = {"user": request.user.name, "changes": request.changes}
+        self._context.journal.record("admission", "admitted", request.object, summary, **details)
+
+    def _record_refusal(self, plugin: str, request: AdmissionRequest, error: StatusError) -> None:
+        if request.dry_run:
+            return
+        metadata = (request.old or request.object).get("metadata", {})
+        where = {"namespace": request.namespace, "name": request.name or metadata.get("generateName", "")}
+        subject = {"kind": request.resource.kind, "metadata": metadata | where}
+        details = {"user": request.user.name, "operation": request.operation.value, "plugin": plugin}
+        summary = f"{plugin} refused a request of {request.user.name}: {error}"
+        owner = meta.controller_of(subject)
+        self._context.journal.record("admission", "refused", subject, summary, **details, owner=owner)
+
+
+def _creates_pod(request: AdmissionRequest) -> bool:
+    is_pod = request.resource.name == "pods" and not request.subresource
+    return is_pod and request.operation is Operation.CREATE and not request.dry_run
 
 
 def _applies(plugin: Plugin, phase: str, request: AdmissionRequest) -> bool:

@@ -11,6 +11,7 @@ from fakecp.controllers import (
     descheduler_operator,
     kubelet,
     openshift,
+    policy,
     scheduler,
     workloads,
 )
@@ -18,6 +19,7 @@ from fakecp.controllers.runtime.controller import Registration
 
 KUBERNETES = (
     *core.CONTROLLERS,
+    *policy.CONTROLLERS,
     *workloads.CONTROLLERS,
     *batch.CONTROLLERS,
     *autoscaling.CONTROLLERS,

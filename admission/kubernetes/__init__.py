@@ -1,13 +1,31 @@
 """The plugins of kube-apiserver."""
 
 from fakecp.admission.plugin import Registration
+from fakecp.api import modules
+
+
+def _plugin(name: str, module: str = "", *, on_by_default: bool = True) -> Registration:
+    return Registration(name, f"kubernetes.{module or modules.snake_case(name)}:{name}", on_by_default)
+
 
 PLUGINS = (
-    Registration("NamespaceLifecycle", "kubernetes.namespace_lifecycle:NamespaceLifecycle"),
-    Registration("ServiceAccount", "kubernetes.service_account:ServiceAccount"),
-    Registration("TaintNodesByCondition", "kubernetes.taint_nodes_by_condition:TaintNodesByCondition"),
-    Registration("Priority", "kubernetes.priority:Priority"),
-    Registration("DefaultTolerationSeconds", "kubernetes.default_toleration_seconds:DefaultTolerationSeconds"),
+    _plugin("NamespaceLifecycle"),
+    _plugin("LimitRanger"),
+    _plugin("ServiceAccount"),
+    _plugin("TaintNodesByCondition"),
+    _plugin("AlwaysPullImages", on_by_default=False),
+    _plugin("PodSecurity", "pod_security.plugin"),
+    _plugin("Priority"),
+    _plugin("DefaultTolerationSeconds"),
+    _plugin("DefaultStorageClass", "default_classes"),
+    _plugin("StorageObjectInUseProtection"),
+    _plugin("OwnerReferencesPermissionEnforcement", on_by_default=False),
+    _plugin("PersistentVolumeClaimResize"),
+    _plugin("RuntimeClass"),
+    _plugin("CertificateApproval", "certificates"),
+    _plugin("CertificateSigning", "certificates"),
+    _plugin("CertificateSubjectRestriction", "certificates"),
+    _plugin("DefaultIngressClass", "default_classes"),
 )
-LAST_PLUGINS: tuple[Registration, ...] = ()
+LAST_PLUGINS = (_plugin("ResourceQuota"),)
 """These follow OpenShift's plugins."""

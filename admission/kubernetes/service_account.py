@@ -1,3 +1,6 @@
+from collections.abc import Iterator
+
+from fakecp.admission.kubernetes import mountable_secrets
 from fakecp.admission.plugin import Plugin
 from fakecp.api import meta, pods
 from fakecp.api.admission import AdmissionRequest, Operation, Rule
@@ -20,21 +23,39 @@ TOKEN_SOURCES = [
 class ServiceAccount(Plugin):
     """Give a pod its account, that account's token and its pull secrets."""
 
-    rule = Rule({"pods"}, {Operation.CREATE})
+    rule = Rule({"pods", "pods/ephemeralcontainers"}, {Operation.CREATE, Operation.UPDATE})
 
     def mutate(self, request: AdmissionRequest) -> None:
-        if pods.is_mirror(request.object):
+        if request.old or pods.is_mirror(request.object):
             return
         spec = request.object["spec"]
-        name = spec["serviceAccount"] = spec.setdefault("serviceAccountName", "default")
-        account = self.context.client.find(SERVICE_ACCOUNTS, ObjectKey(request.namespace, name))
-        if account is None:
-            missing = f'serviceaccount "{name}" not found'
-            raise request.forbidden(f"error looking up service account {request.namespace}/{name}: {missing}")
+        spec["serviceAccount"] = spec.setdefault("serviceAccountName", "default")
+        account = self._account_of(request)
         if spec.get("automountServiceAccountToken", account.get("automountServiceAccountToken", True)):
             self._mount_token(request.object)
         if "imagePullSecrets" in account:
             spec.setdefault("imagePullSecrets", meta.clone(account["imagePullSecrets"]))
+
+    def validate(self, request: AdmissionRequest) -> None:
+        spec = request.object["spec"]
+        if request.old and not request.subresource:
+            return
+        if pods.is_mirror(request.object):
+            problems = _of_mirror_pod(spec)
+        else:
+            judged = {"ephemeralContainers": spec.get("ephemeralContainers")} if request.old else spec
+            problems = mountable_secrets.not_allowed(judged, self._account_of(request))
+        if problem := next(problems, None):
+            raise request.forbidden(problem)
+
+    def _account_of(self, request: AdmissionRequest) -> Object:
+        key = ObjectKey(request.namespace, request.object["spec"].get("serviceAccountName", ""))
+        if not key.name:
+            raise request.forbidden(f"no service account specified for pod {request.namespace}/{request.name}")
+        account = self.context.client.find(SERVICE_ACCOUNTS, key)
+        if account is None:
+            raise request.forbidden(f'error looking up service account {key}: serviceaccount "{key.name}" not found')
+        return account
 
     def _mount_token(self, pod: Object) -> None:
         volumes = pod["spec"].get("volumes", [])
@@ -50,3 +71,13 @@ class ServiceAccount(Plugin):
         if mounted and not existing:
             projection = {"sources": meta.clone(TOKEN_SOURCES), "defaultMode": 0o644}
             pod["spec"]["volumes"] = [*volumes, {"name": name, "projected": projection}]
+
+
+def _of_mirror_pod(spec: Object) -> Iterator[str]:
+    if "serviceAccountName" in spec:
+        yield "a mirror pod may not reference service accounts"
+    if mountable_secrets.are_used(spec):
+        yield "a mirror pod may not reference secrets"
+    for volume in spec.get("volumes", ()):
+        if any("serviceAccountToken" in source for source in meta.dig(volume, "projected", "sources") or ()):
+            yield "a mirror pod may not use ServiceAccountToken volume projections"

@@ -3,6 +3,7 @@
 import enum
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 from fakecp.api.errors import Forbidden, Invalid
 from fakecp.api.field import FieldError
@@ -47,6 +48,10 @@ class AdmissionRequest:
     dry_run: bool = False
     options: Object = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    reinvoke: Any = None
+    """A mutating plugin sets this, to what it wants to remember, to have the mutating phase run a second time."""
+    changes: dict[str, list[Object]] = field(default_factory=dict)
+    """What each plugin changed in a new pod."""
 
     def forbidden(self, why: str | FieldError) -> Forbidden:
         metadata = self.object.get("metadata", {})

@@ -4,12 +4,15 @@ import urllib.parse
 from collections.abc import Iterable
 
 from fakecp.api import names, users
-from fakecp.api.errors import BadRequest
 from fakecp.api.users import Access, User
 from fakecp.auth.rbac import Rbac
 
 _PREFIX = b"impersonate-"
 _AUTHENTICATION = "authentication.k8s.io"
+
+
+class NoUser(Exception):
+    """Groups or more were asked for without a user. Upstream answers that with a 500 in plain text."""
 
 
 def acting_user(caller: User, headers: Iterable[tuple[bytes, bytes]], authorizer: Rbac) -> User:
@@ -29,7 +32,7 @@ def acting_user(caller: User, headers: Iterable[tuple[bytes, bytes]], authorizer
         needed.append(Access(caller, "impersonate", _AUTHENTICATION, "uids", name=uid))
     if not name:
         if needed:
-            raise BadRequest(f"requested [{' '.join(map(_as_reference, needed))}] without impersonating a user")
+            raise NoUser(f"requested [{' '.join(map(_as_reference, needed))}] without impersonating a user")
         return caller
     if account := _account_of(name):
         authorizer.require(Access(caller, "impersonate", "", "serviceaccounts", *account))

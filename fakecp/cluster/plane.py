@@ -62,7 +62,14 @@ class ControlPlane:
         self.authorizer = Rbac(StoreReader(self.store))
         self.admission = Chain()
         self.backend = Backend(
-            self.store, self.catalog, self.admission, self.authorizer, self.clock, self.entropy, self.authenticator
+            self.store,
+            self.catalog,
+            self.admission,
+            self.authorizer,
+            self.clock,
+            self.entropy,
+            self.authenticator,
+            self.journal,
         )
         Definitions(self.store, self.catalog, self.backend.webhooks)
         self.registry = Registry(self.backend)

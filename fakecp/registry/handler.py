@@ -7,6 +7,7 @@ from fakecp.api.admission import AdmissionRequest
 from fakecp.api.clock import Clock
 from fakecp.api.entropy import Entropy
 from fakecp.api.errors import MethodNotAllowed
+from fakecp.api.journal import Journal
 from fakecp.api.protocols import NodeAgent
 from fakecp.api.webhooks import Webhooks
 from fakecp.auth.authentication import Authenticator
@@ -31,6 +32,7 @@ class Backend:
     clock: Clock
     entropy: Entropy
     authenticator: Authenticator
+    journal: Journal
     node_agent: NodeAgent | None = None
     webhooks: Webhooks = field(default_factory=Webhooks)
 

@@ -39,7 +39,7 @@ class Stored(Writing):
         request = dataclasses.replace(request, query={"dryRun": "All"} if how.dry_run else {})
         while True:
             current = await self.require(request)
-            _check_preconditions(request, current.object, how)
+            check_preconditions(request, current.object, how)
             if _is_under_way(request, current.object, how):
                 return Single(current.object)
             admission = request.for_admission(Operation.DELETE, {}, current.object)
@@ -108,7 +108,7 @@ def finalizers_after(obj: Object, asked: Propagation | None, default: Propagatio
     return kept if wanted is None or wanted in kept else [*kept, wanted]
 
 
-def _check_preconditions(request: Request, obj: Object, how: DeleteOptions) -> None:
+def check_preconditions(request: Request, obj: Object, how: DeleteOptions) -> None:
     checks = (
         ("UID", how.uid, meta.uid(obj), "deleted and then recreated"),
         ("ResourceVersion", how.resource_version, obj["metadata"]["resourceVersion"], "modified"),

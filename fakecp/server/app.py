@@ -7,6 +7,7 @@ from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect
+from starlette.responses import PlainTextResponse
 from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -45,6 +46,8 @@ class Gate:
                 await self._app(scope, receive, send)
         except ClientDisconnect:
             pass
+        except impersonation.NoUser as error:
+            await PlainTextResponse(f'Internal Server Error: "{scope["path"]}": {error}\n', 500)(scope, receive, send)
         except StatusError as error:
             await responses.refusal(error)(scope, receive, send)
         except Exception as error:

@@ -1,0 +1,1 @@
+"""The Pod Security Standards, chosen by the labels of a namespace."""

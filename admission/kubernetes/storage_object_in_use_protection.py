@@ -1,0 +1,20 @@
+from fakecp.admission.plugin import Plugin
+from fakecp.api import meta
+from fakecp.api.admission import AdmissionRequest, Operation, Rule
+
+FINALIZERS = {
+    "persistentvolumeclaims": "kubernetes.io/pvc-protection",
+    "persistentvolumes": "kubernetes.io/pv-protection",
+    "volumeattributesclasses.storage.k8s.io": "kubernetes.io/vac-protection",
+}
+
+
+class StorageObjectInUseProtection(Plugin):
+    """Hold up the deletion of storage until a controller has seen that nothing uses it."""
+
+    rule = Rule(FINALIZERS, {Operation.CREATE})
+
+    def mutate(self, request: AdmissionRequest) -> None:
+        finalizer = FINALIZERS[request.resource.name]
+        if finalizer not in meta.finalizers(request.object):
+            request.object["metadata"].setdefault("finalizers", []).append(finalizer)
