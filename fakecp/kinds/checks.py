@@ -1,13 +1,16 @@
 """Small checks that many kinds share. Those that take an object and a field's name find the path themselves."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from fakecp.api import field, names, quantity
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 
+Check = Callable[[str, Any], Errors]
+
+MAX_INT32 = 2**31 - 1
 PROTOCOLS = ("SCTP", "TCP", "UDP")
 CONDITION_REASON = "[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?"
 HTTP_PATH = r"[A-Za-z0-9/\-._~%!$&'()*+,;=:]+"
@@ -23,16 +26,22 @@ def each(path: str, parent: Object, name: str) -> Iterator[tuple[str, Any]]:
         yield f"{child(path, name)}[{index}]", item
 
 
-def present(path: str, parent: Object, *required: str) -> Errors:
+def indexed(path: str, items: Iterable[Any] | None) -> Iterator[tuple[str, Any]]:
+    for index, item in enumerate(items or ()):
+        yield f"{path}[{index}]", item
+
+
+def present(path: str, parent: Object, *required: str, detail: str = "") -> Errors:
     for name in required:
         if not parent.get(name):
-            yield field.required(child(path, name))
+            yield field.required(child(path, name), detail)
 
 
 def syntax(path: str, parent: Object, name: str, rule: names.Rule) -> Errors:
     """For a field that may be absent."""
     if (value := parent.get(name)) is not None:
-        yield from field.each_invalid(child(path, name), value, rule(value))
+        for problem in rule(value):
+            yield field.invalid(child(path, name), value, problem)
 
 
 def required_syntax(path: str, parent: Object, name: str, rule: names.Rule) -> Errors:
@@ -45,8 +54,8 @@ def one_of(path: str, parent: Object, name: str, supported: Sequence[str]) -> Er
         yield field.not_supported(child(path, name), value, supported)
 
 
-def required_one_of(path: str, parent: Object, name: str, supported: Sequence[str]) -> Errors:
-    yield from one_of(path, parent, name, supported) if parent.get(name) else present(path, parent, name)
+def required_one_of(path: str, parent: Object, name: str, supported: Sequence[str], detail: str = "") -> Errors:
+    yield from one_of(path, parent, name, supported) if parent.get(name) else present(path, parent, name, detail=detail)
 
 
 def repeated(path: str, value: Any, seen: set[Any]) -> Errors:
@@ -59,6 +68,33 @@ def port(path: str, value: int | str) -> Errors:
     yield from field.each_invalid(
         path, value, names.port_name(value) if isinstance(value, str) else names.port_number(value)
     )
+
+
+def non_negative(path: str, parent: Object, *keys: str) -> Errors:
+    for key in keys:
+        if (parent.get(key) or 0) < 0:
+            yield from field.non_negative(f"{path}.{key}", parent[key])
+
+
+def between(path: str, value: int | None, low: int, high: int) -> Errors:
+    if value is not None and not low <= value <= high:
+        yield field.invalid(path, value, f"must be between {low} and {high}, inclusive")
+
+
+def no_backsteps(path: str, value: str) -> Errors:
+    if ".." in value.split("/"):
+        yield field.invalid(path, value, "must not contain '..'")
+
+
+def descending_path(path: str, value: str) -> Errors:
+    if value.startswith("/"):
+        yield field.invalid(path, value, "must be a relative path")
+    yield from no_backsteps(path, value)
+
+
+def as_prefix(rule: names.Rule) -> names.Rule:
+    """A prefix may end in a dash."""
+    return lambda value: rule(value[:-2] + "a" if len(value) > 1 and value.endswith("-") else value)
 
 
 def non_negative_quantity(path: str, text: str) -> Errors:

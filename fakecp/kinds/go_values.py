@@ -1,5 +1,7 @@
 """A value as upstream shows it in a field error: the JSON of a Go struct, whose field order a dict does not keep."""
 
+import difflib
+import json
 import re
 from typing import Any
 
@@ -29,6 +31,18 @@ def internal(type_name: str, value: Any) -> Any:
     """For a type such as `apps.v1.DeploymentStrategy`, or a list of them: Go's names, and every field present."""
     node = builtin.struct(f"io.k8s.api.{type_name}")
     return [_internal(node, item) for item in value] if isinstance(value, list) else _internal(node, value)
+
+
+def difference(type_name: str, old: Any, new: Any) -> str:
+    """The unified diff with which a refused change is explained."""
+    before, after = (json.dumps(internal(type_name, value), indent=1, ensure_ascii=False) for value in (old, new))
+    lines = list(difflib.unified_diff(before.split("\n"), after.split("\n"), lineterm=""))
+    return "".join(f"{line}\n" for line in lines[2:])
+
+
+def tagged(type_name: str, value: Any) -> Any:
+    """A copy in the order of the versioned struct, which has JSON tags."""
+    return _tagged(builtin.struct(f"io.k8s.api.{type_name}"), value)
 
 
 def selector(value: Any) -> Any:

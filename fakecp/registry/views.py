@@ -3,11 +3,12 @@
 The module of the kind has `to_served(obj)` and `to_stored(obj)`, and neither changes its argument.
 """
 
+import dataclasses
 import importlib
 from collections.abc import Sequence
 
 from fakecp.api.meta import Object
-from fakecp.api.resources import EVENTS, EVENTS_V1, Resource
+from fakecp.api.resources import EVENTS, EVENTS_V1, HORIZONTAL_POD_AUTOSCALERS, Resource
 from fakecp.registry.served import Conversion
 from fakecp.storage.store import Record
 
@@ -25,4 +26,9 @@ class View(Conversion):
         return stored
 
 
-VIEWS = {EVENTS_V1: View(EVENTS, "fakecp.kinds.events.event")}
+VIEWS = {
+    EVENTS_V1: View(EVENTS, "fakecp.kinds.events.event"),
+    dataclasses.replace(HORIZONTAL_POD_AUTOSCALERS, version="v1"): View(
+        HORIZONTAL_POD_AUTOSCALERS, "fakecp.kinds.autoscaling.horizontal_pod_autoscaler"
+    ),
+}

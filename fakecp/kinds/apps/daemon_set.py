@@ -1,17 +1,103 @@
+import re
+from typing import Any
+
+from fakecp.api import field, meta
+from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds.pod_spec import defaults
-from fakecp.kinds.strategy import Strategy
+from fakecp.kinds import checks, equality, go_values, metadata, percentages
+from fakecp.kinds.apps import workload
+from fakecp.kinds.pod_spec import defaults, validation
+from fakecp.kinds.strategy import age
+
+TEMPLATE_GENERATION = "deprecated.daemonset.template.generation"
+_COLUMNS = "desiredNumberScheduled currentNumberScheduled numberReady updatedNumberScheduled numberAvailable"
 
 
-class DaemonSetStrategy(Strategy):
-    generation_follows = ("spec",)
+class DaemonSetStatusRules(workload.CountRules):
+    def prepare_update(self, new: Object, old: Object) -> None:
+        super().prepare_update(new, old)
+        _set_template_generation(new, _template_generation(old))
+
+
+class DaemonSetStrategy(workload.TemplateStrategy):
+    name_reaches_pods = False
+    subresources = {
+        "status": DaemonSetStatusRules(
+            "currentNumberScheduled numberMisscheduled desiredNumberScheduled numberReady observedGeneration "
+            "updatedNumberScheduled numberAvailable numberUnavailable collisionCount"
+        )
+    }
 
     def default(self, obj: Object) -> None:
-        defaults.default_spec(obj["spec"]["template"]["spec"])
+        super().default(obj)
         obj["spec"].setdefault("revisionHistoryLimit", 10)
         strategy = obj["spec"]["updateStrategy"]
-        if strategy.setdefault("type", "RollingUpdate") == "RollingUpdate":
-            defaults.fill(strategy.setdefault("rollingUpdate", {}), {"maxUnavailable": 1, "maxSurge": 0})
+        if strategy.setdefault("type", "RollingUpdate") == "RollingUpdate" or "rollingUpdate" in strategy:
+            unavailable = 1 if strategy["type"] == "RollingUpdate" else 0
+            defaults.fill(strategy.setdefault("rollingUpdate", {}), {"maxUnavailable": unavailable, "maxSurge": 0})
+
+    def prepare_create(self, obj: Object) -> None:
+        super().prepare_create(obj)
+        _set_template_generation(obj, max(_template_generation(obj), 1))
+
+    def prepare_update(self, new: Object, old: Object) -> None:
+        super().prepare_update(new, old)
+        changed = not equality.same(new["spec"]["template"], old["spec"]["template"])
+        _set_template_generation(new, _template_generation(old) + changed)
+
+    def validate(self, obj: Object) -> Errors:
+        yield from super().validate(obj)
+        yield from _validate_spec(obj["spec"])
+
+    def validate_update(self, new: Object, old: Object) -> Errors:
+        yield from self.validate(new)
+        yield from metadata.validate_update(new, old)
+        yield from workload.validate_same_selector(new, old)
+        yield from _validate_spec(new["spec"])
+
+    def cells(self, obj: Object, now: float) -> list[Any]:
+        counts = [obj["status"].get(name, 0) for name in _COLUMNS.split()]
+        nodes = workload.labels_cell(obj["spec"]["template"]["spec"].get("nodeSelector"))
+        return [meta.name(obj), *counts, nodes, age(obj, now), *workload.template_cells(obj["spec"])]
+
+
+def _template_generation(obj: Object) -> int:
+    text = meta.annotations(obj).get(TEMPLATE_GENERATION, "")
+    return int(text) if re.fullmatch("[+-]?[0-9]{1,18}", text) else 0
+
+
+def _set_template_generation(obj: Object, generation: int) -> None:
+    obj["metadata"]["annotations"] = meta.annotations(obj) | {TEMPLATE_GENERATION: str(generation)}
+
+
+def _validate_spec(spec: Object) -> Errors:
+    selector = spec["selector"]
+    yield from metadata.validate_selector("spec.selector", selector)
+    if workload.is_well_formed(selector):
+        yield from workload.validate_selected("spec.template", selector, spec["template"])
+    if selector == {}:
+        yield field.invalid("spec.selector", {}, "empty selector is invalid for daemonset")
+    yield from validation.validate_template("spec.template", spec["template"])
+    yield from workload.validate_lasting(spec["template"]["spec"], "DaemonSet")
+    yield from checks.non_negative("spec", spec, "minReadySeconds")
+    strategy = spec["updateStrategy"]
+    if strategy["type"] == "RollingUpdate":
+        yield from _validate_rolling("spec.updateStrategy.rollingUpdate", strategy["rollingUpdate"])
+    elif strategy["type"] != "OnDelete":
+        shown = go_values.internal("apps.v1.DaemonSetUpdateStrategy", strategy)
+        yield field.not_supported("spec.updateStrategy", shown, ("RollingUpdate", "OnDelete"))
+    yield from checks.non_negative("spec", spec, "revisionHistoryLimit")
+
+
+def _validate_rolling(path: str, rolling: Object) -> Errors:
+    for check in (percentages.validate, percentages.at_most_all):
+        for name in ("maxUnavailable", "maxSurge"):
+            yield from check(f"{path}.{name}", rolling[name])
+    unavailable, surge = percentages.figure(rolling["maxUnavailable"]), percentages.figure(rolling["maxSurge"])
+    if unavailable and surge:
+        yield field.invalid(f"{path}.maxSurge", rolling["maxSurge"], "may not be set when maxUnavailable is non-zero")
+    elif not unavailable and not surge:
+        yield field.required(f"{path}.maxUnavailable", "cannot be 0 when maxSurge is 0")
 
 
 STRATEGY = DaemonSetStrategy()

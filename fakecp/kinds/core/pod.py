@@ -1,17 +1,14 @@
+from collections.abc import Iterator
 from typing import Any
 
 from fakecp.api import field, meta, pods
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds.core import pod_table
-from fakecp.kinds.pod_spec import defaults, validation
-from fakecp.kinds.strategy import StatusRules, Strategy, text_at
+from fakecp.kinds import metadata
+from fakecp.kinds.core import pod_rules, pod_status, pod_subresources, pod_table
+from fakecp.kinds.pod_spec import annotations, defaults, disabled, scheduling, warnings
+from fakecp.kinds.strategy import Strategy, text_at
 
-FROZEN_SPEC = (
-    "pod updates may not change fields other than `spec.containers[*].image`,`spec.initContainers[*].image`,"
-    "`spec.activeDeadlineSeconds`,`spec.tolerations` (only additions to existing tolerations),"
-    "`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)"
-)
 SCHEDULING_GATED = {
     "type": "PodScheduled",
     "status": "False",
@@ -22,47 +19,65 @@ SCHEDULING_GATED = {
 }
 
 
-class PodStatusRules(StatusRules):
-    def prepare_update(self, new: Object, old: Object) -> None:
-        super().prepare_update(new, old)
-        meta.carry_over(old["metadata"], new["metadata"], "ownerReferences")
-        if "qosClass" not in new["status"]:
-            meta.carry_over(old["status"], new["status"], "qosClass")
-
-
 class PodStrategy(Strategy):
     returns_deleted = True
     generation_follows = ("spec",)
-    subresources = {"status": PodStatusRules()}
+    subresources = {
+        "status": pod_status.PodStatusRules(),
+        "ephemeralcontainers": pod_subresources.EphemeralContainerRules(),
+        "resize": pod_subresources.ResizeRules(),
+    }
     selectable_fields = {
         "spec.nodeName": text_at("spec", "nodeName"),
+        "spec.host": text_at("spec", "nodeName"),
         "spec.restartPolicy": text_at("spec", "restartPolicy"),
         "spec.schedulerName": text_at("spec", "schedulerName"),
         "spec.serviceAccountName": text_at("spec", "serviceAccountName"),
         "spec.hostNetwork": text_at("spec", "hostNetwork", absent="false"),
         "status.phase": text_at("status", "phase"),
         "status.podIP": text_at("status", "podIP"),
+        # Upstream takes this name, and has no value for it.
+        "status.podIPs": lambda pod: "",
         "status.nominatedNodeName": text_at("status", "nominatedNodeName"),
     }
 
     def default(self, obj: Object) -> None:
         defaults.default_pod(obj["spec"])
+        if obj["status"]:
+            pod_status.default(obj["status"])
 
     def prepare_create(self, obj: Object) -> None:
+        spec = obj["spec"]
         obj["status"] = {"phase": "Pending", "qosClass": pods.qos_class(obj)}
-        if obj["spec"].get("schedulingGates"):
+        if "schedulingGates" in spec:
             obj["status"]["conditions"] = [dict(SCHEDULING_GATED)]
+        # Admission may have named the account.
+        meta.put(spec, "serviceAccount", spec.get("serviceAccountName"))
+        disabled.drop_from_spec(spec)
+        scheduling.merge_label_keys(obj)
+
+    def prepare_update(self, new: Object, old: Object) -> None:
+        disabled.drop_from_spec(new["spec"])
 
     def validate(self, obj: Object) -> Errors:
-        yield from super().validate(obj)
-        yield from validation.validate_spec("spec", obj["spec"])
+        yield from pod_rules.validate(obj)
+        spec = obj["spec"]
+        if "ephemeralContainers" in spec:
+            yield field.forbidden("spec.ephemeralContainers", "cannot be set on create")
+        if "nodeName" in spec and "schedulingGates" in spec:
+            yield field.forbidden("spec.nodeName", "cannot be set until all schedulingGates have been cleared")
+        if meta.annotations(obj):
+            yield from annotations.validate_against_fields("spec", obj, app_armor=True)
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from super().validate_update(new, old)
-        if len(new["spec"]["containers"] or ()) != len(old["spec"]["containers"]):
-            yield field.forbidden("spec.containers", "pod updates may not add or remove containers")
-        elif _frozen_part(new["spec"]) != _frozen_part(old["spec"]):
-            yield field.forbidden("spec", FROZEN_SPEC)
+        yield from metadata.validate_update(new, old)
+        yield from pod_rules.validate(new)
+        yield from annotations.validate_update(new, old)
+        yield from pod_rules.validate_spec_update(new["spec"], old["spec"])
+
+    def create_warnings(self, obj: Object) -> Iterator[str]:
+        yield from warnings.for_name(obj, "the Pod's hostname")
+        yield from warnings.for_pod("", obj)
 
     def grace_period(self, obj: Object, requested: int | None) -> int:
         if not pods.node_name(obj) or pods.is_finished(obj):
@@ -72,11 +87,6 @@ class PodStrategy(Strategy):
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         return pod_table.cells(obj, now)
-
-
-def _frozen_part(spec: Object) -> Object:
-    frozen = spec | {"activeDeadlineSeconds": None, "tolerations": None, "schedulingGates": None}
-    return frozen | {g: [c | {"image": None} for c in spec.get(g, ())] for g in ("containers", "initContainers")}
 
 
 STRATEGY = PodStrategy()

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from fakecp.api import field, meta, pods
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds.pod_spec import checks, containers, scheduling
+from fakecp.kinds import checks
+from fakecp.kinds.pod_spec import containers, scheduling
 from fakecp.schema import builtin, decode
 from fakecp.schema.node import Node
 
@@ -30,7 +31,9 @@ def validate(path: str, annotations: Mapping[str, str], spec: Object) -> Errors:
     cost = annotations.get(_DELETION_COST, "0")
     if not re.fullmatch("0|[1-9][0-9]{0,9}|-[0-9]{1,10}", cost) or not -(2**31) <= int(cost) < 2**31:
         yield field.invalid(f"{path}[{_DELETION_COST}]", cost, "must be a 32bit integer")
-    for key in sorted((key for key in annotations if key == POD_SECCOMP or key.startswith(CONTAINER_SECCOMP)), reverse=True):
+    for key in sorted(
+        (key for key in annotations if key == POD_SECCOMP or key.startswith(CONTAINER_SECCOMP)), reverse=True
+    ):
         if annotations[key].startswith(_LOCAL):
             yield from checks.descending_path(f"{path}.{key}", annotations[key].removeprefix(_LOCAL))
         elif annotations[key] not in _SECCOMP_TYPES:

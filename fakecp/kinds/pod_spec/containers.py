@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fakecp.api import field, names, pods
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds import go_values
-from fakecp.kinds.pod_spec import checks, defaults, environment, mounts, probes, resources, security
+from fakecp.kinds import checks, go_values
+from fakecp.kinds.pod_spec import defaults, environment, mounts, probes, resources, security
 
 _NOT_EPHEMERAL = (
     *("ports", "resources", "resizePolicy", "restartPolicy"),
@@ -18,7 +18,7 @@ _NOT_EPHEMERAL = (
 def every(path: str, spec: Object) -> Iterator[tuple[str, Object]]:
     for group in defaults.CONTAINER_GROUPS:
         if group in spec:
-            yield from checks.each(f"{path}.{group}", spec[group])
+            yield from checks.indexed(f"{path}.{group}", spec[group])
 
 
 def validate_trimmed_image(path: str, container: Object) -> Errors:
@@ -47,7 +47,7 @@ class ContainerRules:
         path, containers = f"{self.path}.containers", self.spec["containers"] or []
         if not containers:
             yield field.required(path)
-        for at, container in checks.each(path, containers):
+        for at, container in checks.indexed(path, containers):
             yield from self._common(at, container)
             yield from _validate_unique(at, container, taken)
             if not container.keys().isdisjoint(probes.FIELDS):
@@ -58,7 +58,7 @@ class ContainerRules:
 
     def _init(self, taken: set[str]) -> Errors:
         path = f"{self.path}.initContainers"
-        for at, container in checks.each(path, self.spec["initContainers"]):
+        for at, container in checks.indexed(path, self.spec["initContainers"]):
             yield from self._common(at, container)
             yield from checks.one_of(at, container, "restartPolicy", ("Always",))
             if container["name"] or "" in taken:
@@ -77,7 +77,7 @@ class ContainerRules:
 
     def _ephemeral(self, taken: set[str]) -> Errors:
         targets, refusal = set(taken), "cannot be set for an Ephemeral Container"
-        for at, container in checks.each(f"{self.path}.ephemeralContainers", self.spec["ephemeralContainers"]):
+        for at, container in checks.indexed(f"{self.path}.ephemeralContainers", self.spec["ephemeralContainers"]):
             yield from self._common(at, container)
             yield from validate_trimmed_image(at, container)
             yield from _validate_unique(at, container, taken)
@@ -86,11 +86,13 @@ class ContainerRules:
             for name in _NOT_EPHEMERAL:
                 if container[name] if name == "resources" else name in container:
                     yield field.forbidden(f"{at}.{name}", refusal)
-            for where, mount in checks.each(f"{at}.volumeMounts", container.get("volumeMounts")):
-                yield from (field.forbidden(f"{where}.{key}", refusal) for key in ("subPath", "subPathExpr") if key in mount)
+            for where, mount in checks.each(at, container, "volumeMounts"):
+                yield from (
+                    field.forbidden(f"{where}.{key}", refusal) for key in ("subPath", "subPathExpr") if key in mount
+                )
 
     def _common(self, path: str, container: Object) -> Errors:
-        yield from checks.named(path, container, "name", names.dns_label)
+        yield from checks.required_syntax(path, container, "name", names.dns_label)
         yield from checks.present(path, container, "image")
         yield from checks.one_of(path, container, "terminationMessagePolicy", ("File", "FallbackToLogsOnError"))
         if "ports" in container:
@@ -113,7 +115,7 @@ class ContainerRules:
 
     def _resize_policy(self, path: str, policies: list[Object]) -> Errors:
         seen = set()
-        for at, policy in checks.each(path, policies):
+        for at, policy in checks.indexed(path, policies):
             name, restart = policy["resourceName"], policy["restartPolicy"]
             if name in seen:
                 yield field.duplicate(at, name)
@@ -133,9 +135,9 @@ def _validate_unique(path: str, container: Object, taken: set[str]) -> Errors:
 
 def _validate_ports(path: str, ports: list[Object]) -> Errors:
     taken: set[str] = set()
-    for at, port in checks.each(path, ports):
+    for at, port in checks.indexed(path, ports):
         if "name" in port:
-            yield from list(checks.spelt(at, port, "name", names.port_name)) or _validate_unique(at, port, taken)
+            yield from list(checks.syntax(at, port, "name", names.port_name)) or _validate_unique(at, port, taken)
         if not port["containerPort"]:
             yield field.required(f"{at}.containerPort")
         for key in ("containerPort", "hostPort"):

@@ -6,6 +6,7 @@ from fakecp.api import meta, quantity
 from fakecp.api.meta import Object
 
 CONTAINER_GROUPS = ("initContainers", "containers", "ephemeralContainers")
+SIDES = ("limits", "requests")
 PROBES = frozenset({"livenessProbe", "readinessProbe", "startupProbe"})
 
 _SPEC = {

@@ -5,7 +5,7 @@ import re
 from fakecp.api import field, names, quantity
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds.pod_spec import checks
+from fakecp.kinds import checks
 
 VOLUME_FIELDS = ("metadata.annotations", "metadata.labels", "metadata.name", "metadata.namespace", "metadata.uid")
 _VARIABLE_FIELDS = (
@@ -25,8 +25,8 @@ def variable_name(value: str) -> list[str]:
 
 
 def validate_variables(path: str, variables: list[Object]) -> Errors:
-    for at, variable in checks.each(path, variables):
-        yield from checks.named(at, variable, "name", variable_name)
+    for at, variable in checks.indexed(path, variables):
+        yield from checks.required_syntax(at, variable, "name", variable_name)
         if "valueFrom" in variable:
             yield from _validate_value_source(f"{at}.valueFrom", variable["valueFrom"], "value" in variable)
 
@@ -38,8 +38,8 @@ def _validate_value_source(path: str, source: Object, has_value: bool) -> Errors
         yield from validate_resource_reference(f"{path}.resourceFieldRef", source["resourceFieldRef"])
     for kind in ("configMapKeyRef", "secretKeyRef"):
         if kind in source:
-            yield from checks.spelt(f"{path}.{kind}", {"name": ""} | source[kind], "name", names.dns_subdomain)
-            yield from checks.named(f"{path}.{kind}", source[kind], "key", names.config_key)
+            yield from checks.syntax(f"{path}.{kind}", {"name": ""} | source[kind], "name", names.dns_subdomain)
+            yield from checks.required_syntax(f"{path}.{kind}", source[kind], "key", names.config_key)
     if not source:
         kinds = "`fieldRef`, `resourceFieldRef`, `configMapKeyRef` or `secretKeyRef`"
         yield field.invalid(path, "", f"must specify one of: {kinds}")
@@ -50,11 +50,13 @@ def _validate_value_source(path: str, source: Object, has_value: bool) -> Errors
 
 
 def validate_sources(path: str, sources: list[Object]) -> Errors:
-    for at, source in checks.each(path, sources):
-        yield from checks.spelt(at, source, "prefix", variable_name)
+    for at, source in checks.indexed(path, sources):
+        yield from checks.syntax(at, source, "prefix", variable_name)
         kinds = [kind for kind in ("configMapRef", "secretRef") if kind in source]
         for kind in kinds:
-            yield from checks.named(f"{at}.{kind}", source[kind], "name", checks.as_prefix(names.dns_subdomain))
+            yield from checks.required_syntax(
+                f"{at}.{kind}", source[kind], "name", checks.as_prefix(names.dns_subdomain)
+            )
         if len(kinds) != 1:
             yield field.invalid(path, "", _SEVERAL if kinds else "must specify one of: `configMapRef` or `secretRef`")
 
@@ -87,7 +89,7 @@ def validate_resource_reference(path: str, reference: Object, *, in_volume: bool
     if in_volume and "containerName" not in reference:
         yield field.required(f"{path}.containerName")
     elif not huge:
-        yield from checks.chosen(path, reference, "resource", _RESOURCES)
+        yield from checks.required_one_of(path, reference, "resource", _RESOURCES)
     if not (huge or resource in _RESOURCES) or not quantity.parse(reference["divisor"]).nanos:
         return
     name = "hugepages" if huge else resource.partition(".")[2].replace("ephemeral-", "local ephemeral ")

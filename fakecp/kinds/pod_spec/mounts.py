@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from fakecp.api import field, meta
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds.pod_spec import checks
+from fakecp.kinds import checks
 
 
 def validate_mounts(path: str, container: Object, volumes: Mapping[str, Object]) -> Errors:
     devices = {device["name"]: device["devicePath"] for device in container.get("volumeDevices", ())}
     taken = set()
-    for at, mount in checks.each(path, container["volumeMounts"]):
+    for at, mount in checks.indexed(path, container["volumeMounts"]):
         name, where = mount["name"], mount["mountPath"]
         if name not in volumes:
             yield from checks.present(at, mount, "name")
@@ -52,7 +52,7 @@ def _validate_options(path: str, mount: Object, privileged: bool) -> Errors:
 def validate_devices(path: str, container: Object, volumes: Mapping[str, Object]) -> Errors:
     mounts = {mount["name"]: mount["mountPath"] for mount in container.get("volumeMounts", ())}
     used_names, used_paths = set(), set()
-    for at, device in checks.each(path, container["volumeDevices"]):
+    for at, device in checks.indexed(path, container["volumeDevices"]):
         name, where = device["name"], device["devicePath"]
         yield from checks.present(at, device, "name")
         if name and name in used_names:

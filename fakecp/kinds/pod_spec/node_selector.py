@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fakecp.api import field, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds.pod_spec import checks
+from fakecp.kinds import checks
 
 DEPRECATED_LABELS = {
     "beta.kubernetes.io/arch": 'deprecated since v1.14; use "kubernetes.io/arch" instead',
@@ -19,17 +19,17 @@ DEPRECATED_LABELS = {
 
 def validate(path: str, selector: Object) -> Errors:
     yield from checks.present(path, selector, "nodeSelectorTerms", detail="must have at least one node selector term")
-    for at, term in checks.each(f"{path}.nodeSelectorTerms", selector["nodeSelectorTerms"]):
+    for at, term in checks.each(path, selector, "nodeSelectorTerms"):
         yield from validate_term(at, term)
 
 
 def validate_term(path: str, term: Object, *, any_value: bool = False) -> Errors:
-    for at, requirement in checks.each(f"{path}.matchExpressions", term.get("matchExpressions")):
+    for at, requirement in checks.each(path, term, "matchExpressions"):
         yield from _validate_operator(at, requirement["operator"], requirement.get("values", []))
-        yield from checks.spelt(at, requirement, "key", names.qualified_name)
-        for where, value in checks.each(f"{at}.values", () if any_value else requirement.get("values")):
+        yield from checks.syntax(at, requirement, "key", names.qualified_name)
+        for where, value in checks.indexed(f"{at}.values", () if any_value else requirement.get("values")):
             yield from field.each_invalid(where, value, names.label_value(value))
-    for at, requirement in checks.each(f"{path}.matchFields", term.get("matchFields")):
+    for at, requirement in checks.each(path, term, "matchFields"):
         if requirement["operator"] not in ("In", "NotIn"):
             yield field.invalid(f"{at}.operator", requirement["operator"], "not a valid selector operator")
         elif len(requirement.get("values", ())) != 1:
@@ -38,7 +38,7 @@ def validate_term(path: str, term: Object, *, any_value: bool = False) -> Errors
         if requirement["key"] != "metadata.name":
             yield field.invalid(f"{at}.key", requirement["key"], "not a valid field selector key")
             continue
-        for where, value in checks.each(f"{at}.values", requirement.get("values")):
+        for where, value in checks.each(at, requirement, "values"):
             yield from field.each_invalid(where, value, names.dns_subdomain(value))
 
 
@@ -57,9 +57,9 @@ def _validate_operator(path: str, operator: str, values: list[str]) -> Errors:
 
 
 def term_warnings(path: str, term: Object, *, check_values: bool = False) -> Iterator[str]:
-    for at, requirement in checks.each(f"{path}.matchExpressions", term.get("matchExpressions")):
+    for at, requirement in checks.each(path, term, "matchExpressions"):
         if advice := DEPRECATED_LABELS.get(requirement["key"]):
             yield f"{at}.key: {requirement['key']} is {advice}"
-        for where, value in checks.each(f"{at}.values", requirement.get("values") if check_values else ()):
+        for where, value in checks.indexed(f"{at}.values", requirement.get("values") if check_values else ()):
             for problem in names.label_value(value):
                 yield f"{where}: {value} is invalid, {problem}"

@@ -5,7 +5,7 @@ import re
 from fakecp.api import field, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds.pod_spec import checks
+from fakecp.kinds import checks
 
 FIELDS = ("lifecycle", "livenessProbe", "readinessProbe", "startupProbe")
 _HANDLERS = ("exec", "httpGet", "tcpSocket", "grpc", "sleep")
@@ -32,10 +32,6 @@ def validate(path: str, container: Object, grace: int) -> Errors:
             yield field.invalid(f"{at}.terminationGracePeriodSeconds", own_grace, "must not be set for readinessProbes")
 
 
-def validate_port(path: str, port: int | str) -> Errors:
-    return field.each_invalid(path, port, names.port_name(port) if isinstance(port, str) else names.port_number(port))
-
-
 def _validate_handler(path: str, handler: Object, grace: int) -> Errors:
     kinds = [kind for kind in _HANDLERS if kind in handler]
     if not kinds:
@@ -45,7 +41,7 @@ def _validate_handler(path: str, handler: Object, grace: int) -> Errors:
     if kinds[0] == "exec":
         yield from checks.present(at, action, "command")
     elif kinds[0] != "sleep":
-        yield from validate_port(f"{at}.port", action["port"])
+        yield from checks.port(f"{at}.port", action["port"])
     elif not 0 <= action["seconds"] <= grace:
         detail = f"must be non-negative and less than terminationGracePeriodSeconds ({grace})"
         yield field.invalid(at, action["seconds"], detail)

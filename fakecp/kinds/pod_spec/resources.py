@@ -5,8 +5,8 @@ from collections.abc import Collection
 from fakecp.api import field, names, quantity
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds import go_values
-from fakecp.kinds.pod_spec import checks, defaults
+from fakecp.kinds import checks, go_values
+from fakecp.kinds.pod_spec import defaults
 
 HUGE_PAGES = "hugepages-"
 OF_CONTAINERS = frozenset({"cpu", "memory", "ephemeral-storage"})
@@ -102,7 +102,7 @@ def _whole_pages(path: str, name: str, text: str) -> Errors:
 
 def _validate_claim_uses(path: str, uses: list[Object], claims: Collection[str]) -> Errors:
     seen: set[str] = set()
-    for at, use in checks.each(path, uses):
+    for at, use in checks.indexed(path, uses):
         name, request = use["name"], use.get("request")
         if not name:
             yield field.required(at)
@@ -111,7 +111,7 @@ def _validate_claim_uses(path: str, uses: list[Object], claims: Collection[str])
         if name in seen or (not request and any(other.startswith(f"{name}/") for other in seen)):
             yield field.duplicate(at, name)
         else:
-            yield from checks.spelt(at, use, "request", names.dns_label)
+            yield from checks.syntax(at, use, "request", names.dns_label)
             if key in seen:
                 yield field.duplicate(at, key)
             seen.add(key)
@@ -124,14 +124,14 @@ def _validate_claim_uses(path: str, uses: list[Object], claims: Collection[str])
 
 def validate_pod_claims(path: str, claims: list[Object], is_mirror: bool) -> Errors:
     seen: set[str] = set()
-    for at, claim in checks.each(path, claims):
+    for at, claim in checks.indexed(path, claims):
         if is_mirror:
             yield field.forbidden(at, "static pods do not support resource claims")
             continue
         if claim["name"] and claim["name"] in seen:
             yield field.duplicate(f"{at}.name", claim["name"])
         else:
-            yield from checks.named(at, claim, "name", names.dns_label)
+            yield from checks.required_syntax(at, claim, "name", names.dns_label)
         seen.add(claim["name"])
         sources = [key for key in ("resourceClaimName", "resourceClaimTemplateName") if key in claim]
         if len(sources) != 1:
@@ -139,7 +139,7 @@ def validate_pod_claims(path: str, claims: list[Object], is_mirror: bool) -> Err
             neither = "must specify one of: `resourceClaimName`, `resourceClaimTemplateName`"
             yield field.invalid(at, go_values.internal("core.v1.PodResourceClaim", claim), both if sources else neither)
         for key in sources:
-            yield from checks.spelt(at, claim, key, names.dns_subdomain)
+            yield from checks.syntax(at, claim, key, names.dns_subdomain)
 
 
 def validate_pod_level(spec_path: str, spec: Object, claims: Collection[str]) -> Errors:
@@ -157,7 +157,7 @@ def validate_pod_level(spec_path: str, spec: Object, claims: Collection[str]) ->
             if own and (side == "requests" or name.startswith(HUGE_PAGES)) and total.nanos > quantity.parse(own).nanos:
                 detail = f"must be greater than or equal to aggregate container {side} of {total}"
                 yield field.invalid(f"{path}.{side}[{name}]", own, detail)
-    for at, container in checks.each(f"{path}.containers", spec["containers"]):
+    for at, container in checks.each(path, spec, "containers"):
         for name, text in container["resources"].get("limits", {}).items():
             if name in limits and quantity.parse(text).nanos > quantity.parse(limits[name]).nanos:
                 detail = f"must be less than or equal to pod limits of {limits[name]}"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds import metadata
-from fakecp.kinds.pod_spec import checks, node_selector
+from fakecp.kinds import checks, metadata
+from fakecp.kinds.pod_spec import node_selector
 
 TAINT_EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -14,9 +14,9 @@ PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
 
 
 def validate_tolerations(path: str, tolerations: list[Object] | None) -> Errors:
-    for at, toleration in checks.each(path, tolerations):
+    for at, toleration in checks.indexed(path, tolerations):
         operator, value, effect = (toleration.get(key, "") for key in ("operator", "value", "effect"))
-        yield from checks.spelt(at, toleration, "key", names.qualified_name)
+        yield from checks.syntax(at, toleration, "key", names.qualified_name)
         if "key" not in toleration and operator != "Exists":
             detail = 'operator must be Exists when `key` is empty, which means "match all values and all keys"'
             yield field.invalid(f"{at}.operator", operator, detail)
@@ -35,7 +35,7 @@ def validate_tolerations(path: str, tolerations: list[Object] | None) -> Errors:
 
 def validate_gates(path: str, gates: list[Object]) -> Errors:
     seen = set()
-    for at, gate in checks.each(path, gates):
+    for at, gate in checks.indexed(path, gates):
         yield from field.each_invalid(at, gate["name"], names.qualified_name(gate["name"]))
         if gate["name"] in seen:
             yield field.duplicate(at, gate["name"])
@@ -45,9 +45,9 @@ def validate_gates(path: str, gates: list[Object]) -> Errors:
 def pod_affinity_terms(path: str, affinity: Object) -> Iterator[tuple[str, Object, Object | None]]:
     """Each term with its path, and the weighted entry that holds it if it is only preferred."""
     for kind in ("podAffinity", "podAntiAffinity"):
-        for at, term in checks.each(f"{path}.{kind}.{REQUIRED}", meta.dig(affinity, kind, REQUIRED)):
+        for at, term in checks.indexed(f"{path}.{kind}.{REQUIRED}", meta.dig(affinity, kind, REQUIRED)):
             yield at, term, None
-        for at, weighted in checks.each(f"{path}.{kind}.{PREFERRED}", meta.dig(affinity, kind, PREFERRED)):
+        for at, weighted in checks.indexed(f"{path}.{kind}.{PREFERRED}", meta.dig(affinity, kind, PREFERRED)):
             yield f"{at}.podAffinityTerm", weighted["podAffinityTerm"], weighted
 
 
@@ -55,7 +55,7 @@ def validate_affinity(path: str, affinity: Object) -> Errors:
     of_nodes = affinity.get("nodeAffinity", {})
     if REQUIRED in of_nodes:
         yield from node_selector.validate(f"{path}.nodeAffinity.{REQUIRED}", of_nodes[REQUIRED])
-    for at, preferred in checks.each(f"{path}.nodeAffinity.{PREFERRED}", of_nodes.get(PREFERRED)):
+    for at, preferred in checks.indexed(f"{path}.nodeAffinity.{PREFERRED}", of_nodes.get(PREFERRED)):
         yield from _validate_weight(at, preferred)
         yield from node_selector.validate_term(f"{at}.preference", preferred["preference"], any_value=True)
     for at, term, weighted in pod_affinity_terms(path, affinity):
@@ -67,7 +67,7 @@ def validate_affinity(path: str, affinity: Object) -> Errors:
             yield from field.each_invalid(f"{at}.namespace", namespace, names.dns_label(namespace))
         yield from _validate_label_keys(at, term)
         yield from checks.present(at, term, "topologyKey", detail="can not be empty")
-        yield from checks.spelt(at, term, "topologyKey", names.qualified_name)
+        yield from checks.syntax(at, term, "topologyKey", names.qualified_name)
 
 
 def _validate_weight(path: str, weighted: Object) -> Errors:
@@ -81,7 +81,7 @@ def _validate_label_keys(path: str, term: Object) -> Errors:
         if kind in term and selector is None:
             yield field.forbidden(f"{path}.{kind}", "must not be specified when labelSelector is not set")
             continue
-        for at, key in checks.each(f"{path}.{kind}", term.get(kind)):
+        for at, key in checks.indexed(f"{path}.{kind}", term.get(kind)):
             yield from field.each_invalid(at, key, names.qualified_name(key))
     # A pod's keys are in its selector once already, by merge_label_keys: only a second use is a conflict.
     positions = {key: index for index, key in enumerate(matching)}
@@ -90,7 +90,7 @@ def _validate_label_keys(path: str, term: Object) -> Errors:
         if key in positions and key in used:
             yield field.invalid(f"{path}[{positions[key]}]", key, "exists in both matchLabelKeys and labelSelector")
         used.add(key)
-    for at, key in checks.each(f"{path}.matchLabelKeys", matching):
+    for at, key in checks.indexed(f"{path}.matchLabelKeys", matching):
         if key in term.get("mismatchLabelKeys", ()):
             yield field.invalid(at, key, "exists in both matchLabelKeys and mismatchLabelKeys")
 

@@ -5,8 +5,8 @@ import re
 from fakecp.api import field
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds import go_values
-from fakecp.kinds.pod_spec import checks, windows
+from fakecp.kinds import checks, go_values
+from fakecp.kinds.pod_spec import windows
 
 PROFILE_TYPES = ("Localhost", "RuntimeDefault", "Unconfined")
 _SYSCTL_PART = "[a-z0-9]([-_a-z0-9]*[a-z0-9])?"
@@ -33,7 +33,7 @@ def validate_container(path: str, context: Object, spec: Object) -> Errors:
 def validate_pod(spec_path: str, spec: Object) -> Errors:
     path, context = f"{spec_path}.securityContext", spec["securityContext"]
     yield from _validate_ids(path, context, "fsGroup", "runAsUser", "runAsGroup")
-    for at, group in checks.each(f"{path}.supplementalGroups", context.get("supplementalGroups")):
+    for at, group in checks.each(path, context, "supplementalGroups"):
         yield from checks.between(at, group, 0, checks.MAX_INT32)
     if spec.get("shareProcessNamespace") and spec.get("hostPID"):
         detail = "ShareProcessNamespace and HostPID cannot both be enabled"
@@ -54,7 +54,7 @@ def _validate_ids(path: str, context: Object, *keys: str) -> Errors:
 
 def _validate_sysctls(path: str, sysctls: list[Object], spec: Object) -> Errors:
     seen = set()
-    for item, sysctl in checks.each(path, sysctls):
+    for item, sysctl in checks.indexed(path, sysctls):
         at, name = f"{item}.name", sysctl["name"]
         if not name:
             yield field.required(at)
@@ -74,7 +74,9 @@ def _validate_seccomp(path: str, profile: Object | None) -> Errors:
     if profile is None:
         return
     at, file = f"{path}.localhostProfile", profile.get("localhostProfile")
-    yield from checks.chosen(path, profile, "type", PROFILE_TYPES, "type is required when seccompProfile is set")
+    yield from checks.required_one_of(
+        path, profile, "type", PROFILE_TYPES, "type is required when seccompProfile is set"
+    )
     if profile["type"] != "Localhost":
         if file is not None:
             shown = go_values.internal("core.v1.SeccompProfile", profile)
@@ -89,7 +91,9 @@ def _validate_app_armor(path: str, profile: Object | None) -> Errors:
     if profile is None:
         return
     at, name = f"{path}.localhostProfile", profile.get("localhostProfile")
-    yield from checks.chosen(path, profile, "type", PROFILE_TYPES, "type is required when appArmorProfile is set")
+    yield from checks.required_one_of(
+        path, profile, "type", PROFILE_TYPES, "type is required when appArmorProfile is set"
+    )
     if profile["type"] != "Localhost":
         if name is not None and profile["type"] in PROFILE_TYPES:
             yield field.invalid(at, name, "can only be set when AppArmor type is Localhost")

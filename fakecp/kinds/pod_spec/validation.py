@@ -5,8 +5,8 @@ import re
 from fakecp.api import field, meta, names, pods
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds import addresses, metadata
-from fakecp.kinds.pod_spec import annotations, checks, containers, resources, scheduling, security, volumes, windows
+from fakecp.kinds import addresses, checks, metadata
+from fakecp.kinds.pod_spec import annotations, containers, resources, scheduling, security, volumes, windows
 
 RESTART_POLICIES = ("Always", "OnFailure", "Never")
 _DNS_POLICIES = ("ClusterFirstWithHostNet", "ClusterFirst", "Default", "None")
@@ -65,7 +65,7 @@ def _validate_placement_and_dns(path: str, spec: Object) -> Errors:
     if "dnsConfig" in spec or spec["dnsPolicy"] == "None":
         yield from _validate_dns(f"{path}.dnsConfig", spec.get("dnsConfig"), spec["dnsPolicy"])
     for index, gate in enumerate(spec.get("readinessGates", ())):
-        yield from checks.spelt(f"{path}.readinessGates[{index}]", gate, "conditionType", names.qualified_name)
+        yield from checks.syntax(f"{path}.readinessGates[{index}]", gate, "conditionType", names.qualified_name)
     if "schedulingGates" in spec:
         yield from scheduling.validate_gates(f"{path}.schedulingGates", spec["schedulingGates"])
     if "topologySpreadConstraints" in spec:
@@ -73,25 +73,25 @@ def _validate_placement_and_dns(path: str, spec: Object) -> Errors:
 
 
 def _validate_identity(path: str, spec: Object) -> Errors:
-    yield from checks.spelt(path, spec, "serviceAccountName", names.dns_subdomain)
-    yield from checks.spelt(path, spec, "nodeName", names.dns_subdomain)
+    yield from checks.syntax(path, spec, "serviceAccountName", names.dns_subdomain)
+    yield from checks.syntax(path, spec, "nodeName", names.dns_subdomain)
     yield from checks.between(f"{path}.activeDeadlineSeconds", spec.get("activeDeadlineSeconds"), 1, checks.MAX_INT32)
-    yield from checks.spelt(path, spec, "hostname", names.dns_label)
-    yield from checks.spelt(path, spec, "subdomain", names.dns_label)
+    yield from checks.syntax(path, spec, "hostname", names.dns_label)
+    yield from checks.syntax(path, spec, "subdomain", names.dns_label)
     yield from scheduling.validate_tolerations(f"{path}.tolerations", spec.get("tolerations"))
     for index, alias in enumerate(spec.get("hostAliases", ())):
         yield from addresses.ip(f"{path}.hostAliases[{index}].ip", alias["ip"])
-        for at, name in checks.each(f"{path}.hostAliases[{index}].hostnames", alias.get("hostnames")):
+        for at, name in checks.indexed(f"{path}.hostAliases[{index}].hostnames", alias.get("hostnames")):
             yield from field.each_invalid(at, name, names.dns_subdomain(name))
-    yield from checks.spelt(path, spec, "priorityClassName", names.dns_subdomain)
-    yield from checks.spelt(path, spec, "runtimeClassName", names.dns_subdomain)
+    yield from checks.syntax(path, spec, "priorityClassName", names.dns_subdomain)
+    yield from checks.syntax(path, spec, "runtimeClassName", names.dns_subdomain)
     if "preemptionPolicy" in spec:
-        yield from checks.chosen(path, spec, "preemptionPolicy", ("PreemptLowerPriority", "Never"))
+        yield from checks.required_one_of(path, spec, "preemptionPolicy", ("PreemptLowerPriority", "Never"))
 
 
 def _validate_host_network(path: str, spec: Object, is_pod: bool) -> Errors:
-    for where, container in checks.each(f"{path}.containers", spec["containers"]):
-        for at, port in checks.each(f"{where}.ports", container.get("ports")):
+    for where, container in checks.each(path, spec, "containers"):
+        for at, port in checks.each(where, container, "ports"):
             if (is_pod or "hostPort" in port) and port.get("hostPort", 0) != port["containerPort"]:
                 detail = "must match `containerPort` when `hostNetwork` is true"
                 yield field.invalid(f"{at}.hostPort", port.get("hostPort", 0), detail)
@@ -115,17 +115,17 @@ def _validate_dns(path: str, config: Object | None, policy: str) -> Errors:
         return
     if len(servers) > 3:
         yield field.invalid(f"{path}.nameservers", servers, "must not have more than 3 nameservers")
-    for at, server in checks.each(f"{path}.nameservers", servers):
+    for at, server in checks.indexed(f"{path}.nameservers", servers):
         yield from addresses.ip(at, server)
     if len(searches) > 32:
         yield field.invalid(f"{path}.searches", searches, "must not have more than 32 search paths")
     if len(" ".join(searches).encode()) > 2048:
         detail = "must not have more than 2048 characters (including spaces) in the search list"
         yield field.invalid(f"{path}.searches", searches, detail)
-    for at, search in checks.each(f"{path}.searches", searches):
+    for at, search in checks.indexed(f"{path}.searches", searches):
         if search != ".":
             yield from field.each_invalid(at, search.removesuffix("."), _search_domain(search.removesuffix(".")))
-    for at, option in checks.each(f"{path}.options", config.get("options")):
+    for at, option in checks.each(path, config, "options"):
         if "name" not in option:
             yield field.required(at, "must not be empty")
 

@@ -5,7 +5,7 @@ import re
 from fakecp.api import field, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds.pod_spec import checks
+from fakecp.kinds import checks
 
 _ISCSI_FORMATS = {"iqn": r"iqn\.\d{4}-\d{2}\.[A-Za-z0-9.-]+:[^,;*&$|\s]+\Z", "eui": r"^eui.[A-Za-z0-9]{16}\Z"}
 _ISCSI_FORMATS["naa"] = r"^naa.[A-Za-z0-9]{32}\Z"
@@ -39,12 +39,14 @@ def _iscsi_format(value: str) -> list[str]:
 
 def iscsi(path: str, source: Object) -> Errors:
     yield from checks.present(path, source, "targetPortal")
-    yield from checks.named(path, source, "iqn", _iscsi_format)
+    yield from checks.required_syntax(path, source, "iqn", _iscsi_format)
     yield from checks.between(f"{path}.lun", source["lun"], 0, 255)
     if (source.get("chapAuthDiscovery") or source.get("chapAuthSession")) and "secretRef" not in source:
         yield field.required(f"{path}.secretRef")
     if "initiatorName" in source:
-        yield from field.each_invalid(f"{path}.initiatorname", source["initiatorName"], _iscsi_format(source["initiatorName"]))
+        yield from field.each_invalid(
+            f"{path}.initiatorname", source["initiatorName"], _iscsi_format(source["initiatorName"])
+        )
 
 
 def iscsi_name(path: str, volume_name: str, source: Object) -> Errors:
@@ -115,18 +117,13 @@ def azure_disk(path: str, source: Object) -> Errors:
 
 
 def storage_os(path: str, source: Object) -> Errors:
-    yield from checks.named(path, source, "volumeName", names.dns_label)
-    yield from checks.spelt(path, source, "volumeNamespace", names.dns_label)
+    yield from checks.required_syntax(path, source, "volumeName", names.dns_label)
+    yield from checks.syntax(path, source, "volumeNamespace", names.dns_label)
     yield from _secret_name(path, source)
 
 
 def csi(path: str, source: Object) -> Errors:
-    at, driver = f"{path}.driver", source["driver"]
-    yield from checks.present(path, source, "driver")
-    if len(driver.encode()) > 63:
-        yield field.too_long(at, 63)
-    if driver:
-        yield from field.each_invalid(at, driver, names.dns_subdomain(driver.lower()))
+    yield from checks.driver_name(f"{path}.driver", source["driver"])
     if (secret := source.get("nodePublishSecretRef")) is not None:
         yield from checks.present(f"{path}.nodePublishSecretRef", secret, "name")
         if "name" in secret:

@@ -5,9 +5,9 @@ from collections.abc import Generator
 from fakecp.api import field, meta, names, quantity
 from fakecp.api.field import Errors, FieldError
 from fakecp.api.meta import Object
-from fakecp.kinds import metadata
+from fakecp.kinds import checks, metadata
 from fakecp.kinds.core import claim_spec
-from fakecp.kinds.pod_spec import checks, environment, vendor_volumes
+from fakecp.kinds.pod_spec import environment, vendor_volumes
 
 _HOST_PATH_TYPES = ("", "BlockDevice", "CharDevice", "Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket")
 _ONE_TYPE = "may not specify more than 1 volume type"
@@ -18,8 +18,11 @@ def validate(path: str, volumes: list[Object], pod_name: str) -> Generator[Field
     """Returns the valid volumes by name: a mount of any other is reported as not found. A template has no name."""
     valid: dict[str, Object] = {}
     own_claims = {f"{pod_name}-{volume['name']}" for volume in volumes if pod_name and "ephemeral" in volume}
-    for at, volume in checks.each(path, volumes):
-        problems = [*_validate_source(at, volume, pod_name), *checks.named(at, volume, "name", names.dns_label)]
+    for at, volume in checks.indexed(path, volumes):
+        problems = [
+            *_validate_source(at, volume, pod_name),
+            *checks.required_syntax(at, volume, "name", names.dns_label),
+        ]
         if volume["name"] in valid:
             problems.append(field.duplicate(f"{at}.name", volume["name"]))
         if not problems:
@@ -39,7 +42,9 @@ def _validate_source(path: str, volume: Object, pod_name: str) -> Errors:
         if kind != kinds[0]:
             yield field.forbidden(f"{path}.{_MISSPELT_WHEN_EXTRA.get(kind, kind)}", _ONE_TYPE)
         else:
-            yield from _SOURCES[kind](f"{path}.{'persistentDisk' if kind == 'gcePersistentDisk' else kind}", volume[kind])
+            yield from _SOURCES[kind](
+                f"{path}.{'persistentDisk' if kind == 'gcePersistentDisk' else kind}", volume[kind]
+            )
         if kind == "iscsi" and "initiatorName" in volume[kind]:
             yield from vendor_volumes.iscsi_name(path, volume["name"], volume[kind])
     if kinds == ["ephemeral"] and pod_name and volume["name"]:
@@ -87,7 +92,7 @@ def _keys_of(name_field: str) -> checks.Check:
     def check(path: str, source: Object) -> Errors:
         yield from checks.present(path, source, name_field)
         yield from _mode(path, source, "defaultMode")
-        for at, item in checks.each(f"{path}.items", source.get("items")):
+        for at, item in checks.each(path, source, "items"):
             yield from _key_to_path(at, item)
 
     return check
@@ -117,12 +122,12 @@ def _downward_api(path: str, source: Object) -> Errors:
 def _projected(path: str, projected: Object) -> Errors:
     yield from _mode(path, projected, "defaultMode")
     taken = set()
-    for where, source in checks.each(f"{path}.sources", projected["sources"]):
+    for where, source in checks.each(path, projected, "sources"):
         for kind in (kind for kind in ("secret", "configMap", "downwardAPI") if kind in source):
             at, downward = f"{where}.{kind}", kind == "downwardAPI"
             if not downward:
                 yield from checks.present(at, source[kind], "name")
-            for item_path, item in checks.each(f"{at}.items", source[kind].get("items")):
+            for item_path, item in checks.indexed(f"{at}.items", source[kind].get("items")):
                 yield from _downward_file(at, item) if downward else _key_to_path(item_path, item)
                 if item["path"] and item["path"] in taken:
                     culprit = item["path"] if downward else source[kind].get("name", "")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from fakecp.api import meta, names, quantity
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
-from fakecp.kinds import addresses
-from fakecp.kinds.pod_spec import annotations, checks, containers, node_selector, scheduling
+from fakecp.kinds import addresses, checks
+from fakecp.kinds.pod_spec import annotations, containers, node_selector, scheduling
 from fakecp.kinds.pod_spec.scheduling import PREFERRED, REQUIRED
 
 _NO_SELECTOR = "a null labelSelector results in matching no pod"
@@ -31,7 +31,7 @@ _DEAD_VOLUMES = {
 
 def for_name(obj: Object, used_in: str = "Pod names and hostnames") -> Iterator[str]:
     if problems := names.dns_label(meta.name(obj)):
-        advice = f"a DNS label is recommended: {checks.go_list(problems)}"
+        advice = f"a DNS label is recommended: [{' '.join(problems)}]"
         yield f"metadata.name: this is used in {used_in}, which can result in surprising behavior; {advice}"
 
 
@@ -53,7 +53,7 @@ def for_pod(prefix: str, pod: Object) -> Iterator[str]:
         if noted:
             yield from _container_annotations(prefix, pod, container)
         yield from _container(at, container)
-    if ports := [port for at, one in every if "ports" in one for port in checks.each(f"{at}.ports", one["ports"])]:
+    if ports := [port for at, one in every if "ports" in one for port in checks.each(at, one, "ports")]:
         yield from _ports(ports)
     if spec["terminationGracePeriodSeconds"] < 0:
         detail = "must be >= 0; negative values are invalid and will be treated as 1"
@@ -73,9 +73,9 @@ def _node_labels(path: str, spec: Object) -> Iterator[str]:
             yield f"{path}.nodeSelector[{key}]: {advice}"
     if affinity := meta.dig(spec, "affinity", "nodeAffinity"):
         where, required = f"{path}.affinity.nodeAffinity", meta.dig(affinity, REQUIRED, "nodeSelectorTerms")
-        for at, term in checks.each(f"{where}.{REQUIRED}.nodeSelectorTerms", required):
+        for at, term in checks.indexed(f"{where}.{REQUIRED}.nodeSelectorTerms", required):
             yield from node_selector.term_warnings(at, term)
-        for at, term in checks.each(f"{where}.{PREFERRED}", affinity.get(PREFERRED)):
+        for at, term in checks.indexed(f"{where}.{PREFERRED}", affinity.get(PREFERRED)):
             yield from node_selector.term_warnings(f"{at}.preference", term["preference"], check_values=True)
     for index, constraint in enumerate(spec.get("topologySpreadConstraints", ())):
         at, key = f"{path}.topologySpreadConstraints[{index}]", constraint["topologyKey"]
@@ -91,7 +91,7 @@ def for_claim(path: str, spec: Object) -> Iterator[str]:
 
 
 def _volumes(path: str, volumes: list[Object]) -> Iterator[str]:
-    for at, volume in checks.each(path, volumes):
+    for at, volume in checks.indexed(path, volumes):
         for kind in volume.keys() & _DEAD_VOLUMES:
             yield f"{at}.{kind.replace('storageos', 'storageOS')}: {_DEAD_VOLUMES[kind]}"
         if claim := meta.dig(volume, "ephemeral", "volumeClaimTemplate", "spec"):

@@ -5,7 +5,7 @@ import re
 from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds.pod_spec import checks
+from fakecp.kinds import checks
 
 _LINUX_POD_FIELDS = """securityContext.appArmorProfile securityContext.seLinuxOptions hostUsers hostPID hostIPC
     securityContext.seccompProfile securityContext.fsGroup securityContext.fsGroupChangePolicy securityContext.sysctls
@@ -22,7 +22,7 @@ Containers = list[tuple[str, Object]]
 
 
 def validate_os(path: str, spec: Object, containers: Containers) -> Errors:
-    yield from checks.chosen(f"{path}.os", spec["os"], "name", ("linux", "windows"), "")
+    yield from checks.required_one_of(f"{path}.os", spec["os"], "name", ("linux", "windows"), "")
     if spec["os"]["name"] == "linux":
         for at, holder in ((path, spec), *containers):
             if "windowsOptions" in holder.get("securityContext", ()):
@@ -54,9 +54,9 @@ def validate_host_process(path: str, spec: Object, containers: Containers) -> Er
 
 
 def validate_options(path: str, options: Object) -> Errors:
-    yield from checks.spelt(path, options, "gmsaCredentialSpecName", names.dns_subdomain)
-    yield from checks.spelt(path, options, "gmsaCredentialSpec", _credential)
-    yield from checks.spelt(path, options, "runAsUserName", _user_name)
+    yield from checks.syntax(path, options, "gmsaCredentialSpecName", names.dns_subdomain)
+    yield from checks.syntax(path, options, "gmsaCredentialSpec", _credential)
+    yield from checks.syntax(path, options, "runAsUserName", _user_name)
 
 
 def _credential(value: str) -> list[str]:
