@@ -8,7 +8,9 @@ from typing import Any
 from fakecp.schema import builtin
 from fakecp.schema.node import Field, Node
 
-_INITIALISMS = re.compile(r"^(?:api|dns|uid|ip|os|tty|http|tcp|grpc|fs|se|csi|nfs|gmsa|rbd|iscsi|fc|gce|aws|.)")
+_INITIALISMS = re.compile(
+    r"^(?:api|dns|uid|ip|os|tty|http|tcp|grpc|fs|se|csi|nfs|gmsa|rbd|iscsi|fc|gce|aws)(?![a-z])|^."
+)
 _ZEROS = {"string": "", "bool": False, "int32": 0, "int64": 0, "IntOrString": 0, "Quantity": "0"}
 _CORE, _BATCH = "io.k8s.api.core.v1.", "io.k8s.api.batch.v1."
 _HOST_FIELDS = ("hostNetwork", "hostPID", "hostIPC", "shareProcessNamespace", "hostUsers")

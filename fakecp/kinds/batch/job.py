@@ -44,7 +44,9 @@ class JobStrategy(workload.TemplateStrategy):
             obj["metadata"].setdefault("labels", meta.labels(spec["template"]))
 
     def validate(self, obj: Object) -> Errors:
-        yield from super().validate(obj)
+        # Upstream gives a Job without labels those of its template only after this.
+        inherited = meta.labels(obj) == _identity(obj)
+        yield from super().validate(meta.with_metadata(obj, labels=None) if inherited else obj)
         spec = obj["spec"]
         if not spec["manualSelector"] and "selector" in spec:
             yield from _validate_generated(obj)
