@@ -30,12 +30,12 @@ def type_name(value: Any) -> str:
     return _TYPE_NAMES.get(type(value), "<nil>")
 
 
-def float_text(number: float, exponent_from: int = 21) -> str:
-    """Go's %v for a float64; its %g has an exponent from 6 digits on."""
+def float_text(number: float) -> str:
+    """Go's %v for a float64."""
     if number != number or number in (float("inf"), float("-inf")):
         return "NaN" if number != number else "+Inf" if number > 0 else "-Inf"
     exact = Decimal(repr(float(number))).normalize()
-    if -4 <= exact.adjusted() < exponent_from:
+    if -4 <= exact.adjusted() < 6:
         return f"{exact:f}"
     mantissa, _, exponent = f"{exact:e}".partition("e")
     return f"{mantissa}e{int(exponent):+03}"

@@ -25,7 +25,11 @@ class Declared(NamedTuple):
     """Of a value in JSON. It bounds how many fit into a request."""
 
 
-_SCALARS = {"boolean": Declared(types.BOOL, 4), "integer": Declared(types.INT, 1), "number": Declared(Type("double"), 1)}
+_SCALARS = {
+    "boolean": Declared(types.BOOL, 4),
+    "integer": Declared(types.INT, 1),
+    "number": Declared(Type("double"), 1),
+}
 _FORMATTED = {
     "duration": Declared(Type("duration", max_size=32), 3),
     "date": Declared(Type("timestamp", max_size=12), 12),

@@ -50,6 +50,8 @@ class Rule:
     def _compiled(self, part: str, prefix: str, wanted: Type, otherwise: str) -> Program:
         try:
             compiled = Program(self.source[part], self._variables)
+        except program.InstantiationError as error:
+            raise CompileError(f"{prefix or 'program '}instantiation failed: {error}") from None
         except CompileError as error:
             raise CompileError(f"{prefix}compilation failed: {error}") from None
         if compiled.type != wanted:
@@ -100,13 +102,17 @@ class Outcome:
         if validator.rules:
             for rule, problem, may_ratchet in self._failures(validator, value, old, path):
                 unchanged = nearest and nearest[1] is not ABSENT and len(set(map(go_values.canonical, nearest))) == 1
-                (self.tolerated if may_ratchet and unchanged and not rule.is_transition else self.errors).append(problem)
+                (self.tolerated if may_ratchet and unchanged and not rule.is_transition else self.errors).append(
+                    problem
+                )
         if validator.inner:
             for schema, item, at, before in structural.children(validator.schema, value, path, old):
                 if inner := validator.inner.get(id(schema)):
                     self.visit(inner, item, before, at, nearest)
 
-    def _failures(self, validator: Validator, value: Any, old: Any, path: str) -> Iterator[tuple[Rule, FieldError, bool]]:
+    def _failures(
+        self, validator: Validator, value: Any, old: Any, path: str
+    ) -> Iterator[tuple[Rule, FieldError, bool]]:
         schema, has_old = validator.schema, old is not ABSENT and old is not None
         kind, plain = schema.get("type", ""), {"self": rule_types.value_of(schema, value)}
         for rule in validator.rules:

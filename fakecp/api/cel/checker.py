@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from fakecp.api import patterns
 from fakecp.api.cel import types, values
-from fakecp.api.cel.library import FUNCTIONS, times
+from fakecp.api.cel.library import FUNCTIONS, strings, times
 from fakecp.api.cel.syntax import Expr, Problem
 from fakecp.api.cel.types import BOOL, DYN, ERROR, OPTIONAL, Type
 from fakecp.api.cel.values import EvalError, TypeValue
@@ -126,7 +126,9 @@ class _Checker:
             return results[0] if len(set(results)) == 1 else DYN
         shown = [str(self.resolved(each, DYN)) for each in given]
         receiver = f"{shown.pop(0)}." if node.kind == "method" else ""
-        return self._report(node, f"found no matching overload for '{node.name}' applied to '{receiver}({', '.join(shown)})'")
+        return self._report(
+            node, f"found no matching overload for '{node.name}' applied to '{receiver}({', '.join(shown)})'"
+        )
 
     def _joined(self, nodes: list[Expr], scope: Scope) -> Type:
         common = None
@@ -151,9 +153,6 @@ class _Checker:
         bound = self._bound(node, source)
         inner = {**scope, **dict(zip(node.variables, bound, strict=True))}
         last = [self.visit(part, inner) for part in parts][-1]
-        tests_only = node.name in ("all", "exists", "exists_one", "filter")
-        for test in parts if tests_only else parts[:-1]:
-            self._require(test, BOOL)
         results = {
             "filter": types.list_of(bound[0]),
             "map": types.list_of(last),
@@ -162,6 +161,14 @@ class _Checker:
             "optFlatMap": types.optional_of(self._fresh()),
             "transformMapEntry": Type("map", (self._fresh(), self._fresh())),
         }
+        if node.name in ("all", "exists"):
+            self._require(parts[0], BOOL)
+        elif (len(parts) == 2 or node.name in ("exists_one", "filter")) and not self._fit([parts[0].type], [BOOL]):
+            # Upstream has turned the macro into a conditional by now.
+            total = results.get(node.name, types.INT)
+            self._report(
+                node, f"found no matching overload for '_?_:_' applied to '({parts[0].type}, {total}, {total})'"
+            )
         if node.name in ("optFlatMap", "transformMapEntry"):
             self._require(parts[-1], results[node.name])
         return results.get(node.name, BOOL)
@@ -192,6 +199,15 @@ def _literal_problems(node: Expr, *, mixed_allowed: bool) -> Iterator[Problem]:
                 _LITERAL_CHECKS[node.name](argument.value)
         except (ValueError, EvalError):
             yield argument.at, f"invalid {node.name} argument"
+    if (
+        node.name == "format"
+        and node.kind == "method"
+        and node.args[0].kind == "literal"
+        and node.args[1].kind == "list"
+    ):
+        given = node.args[1].args
+        for position, complaint in strings.format_problems(node.args[0].value, [arg.type.name for arg in given]):
+            yield (node if position is None else given[position]).at, complaint
     if node.kind in ("list", "map") and not mixed_allowed:
         for group in [node.args] if node.kind == "list" else [node.args[::2], node.args[1::2]]:
             found = [(arg, arg.type.params[0] if arg.if_present and arg.type.params else arg.type) for arg in group]

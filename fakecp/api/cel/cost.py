@@ -91,7 +91,9 @@ class _Estimator:
         operand, holder = self.visit(node.args[0], scope), node.args[0].type
         if node.optional:
             return _Estimate(operand.cost + 1)
-        return _Estimate(operand.cost + (holder.name == "map" or holder.fields is not None), path=(*operand.path, node.name))
+        return _Estimate(
+            operand.cost + (holder.name == "map" or holder.fields is not None), path=(*operand.path, node.name)
+        )
 
     def _list(self, node: Expr, scope: _Scope) -> _Estimate:
         items = [self.visit(arg, scope) for arg in node.args]

@@ -9,7 +9,9 @@ from fakecp.api.cel.tokens import END, Token
 from fakecp.api.cel.values import MAX_INT, MAX_UINT, MIN_INT, Uint
 
 _BINARY = (("<", "<=", ">=", ">", "==", "!=", "in"), ("+", "-"), ("*", "/", "%"))
-_OPERAND = "'[', '{', '(', '.', '-', '!', 'true', 'false', 'null', NUM_FLOAT, NUM_INT, NUM_UINT, STRING, BYTES, IDENTIFIER"
+_OPERAND = (
+    "'[', '{', '(', '.', '-', '!', 'true', 'false', 'null', NUM_FLOAT, NUM_INT, NUM_UINT, STRING, BYTES, IDENTIFIER"
+)
 _STARTS_OPERAND = ("[", "{", "(", ".", "-", "!", "literal", "name")
 # For each macro and number of arguments, how many of those are variables.
 _MACROS = {
@@ -133,6 +135,8 @@ class _Parser:
             found += item()
             if not self._take(","):
                 break
+        if self._ahead[-1].kind != closing:
+            self._unexpected(f"{{'{closing}', ','}}", closing)
         self.expect(closing)
         return found
 
@@ -172,7 +176,9 @@ class _Parser:
         for variable in args[:count]:
             if variable.kind != "variable":
                 plain = count == 1 and call.name in ("map", "filter")
-                self.problems.append((variable.at, "argument is not an identifier" if plain else "argument must be a simple name"))
+                self.problems.append(
+                    (variable.at, "argument is not an identifier" if plain else "argument must be a simple name")
+                )
         variables = tuple(variable.name for variable in args[:count])
         if len(set(variables)) < count:
             self.problems.append((args[1].at, f"duplicate variable name: {variables[0]}"))

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fakecp.api.cel import checker, cost, evaluator, parser
+from fakecp.api import patterns
+from fakecp.api.cel import checker, cost, evaluator, parser, types
 from fakecp.api.cel.syntax import CompileError, Expr
 from fakecp.api.cel.types import Type
 from fakecp.api.cel.values import EvalError
@@ -11,6 +12,10 @@ from fakecp.api.cel.values import EvalError
 MAX_LENGTH = 100_000
 MAX_DEPTH = 100
 MAX_MESSAGE_BYTES = 5 * 1024
+
+
+class InstantiationError(CompileError):
+    """The expression is well typed, but a part of it can only fail."""
 
 
 class Budget:
@@ -40,6 +45,10 @@ class Program:
             raise CompileError(f"ERROR: <input>:-1:0: expression recursion limit exceeded: {MAX_DEPTH}") from None
         self.type = self._tree.type
         self._run = evaluator.build(self._tree)
+        try:
+            _try_constants(self._tree)
+        except (EvalError, ValueError) as error:
+            raise InstantiationError(str(error)) from None
 
     def uses(self, variable: str) -> bool:
         return any(node.kind == "variable" and node.name == variable for node in self._tree.walk())
@@ -56,6 +65,17 @@ class Program:
             raise EvalError("the expression or its input is nested too deeply") from None
         finally:
             budget.left -= frame.cost
+
+
+def _try_constants(node: Expr) -> bool:
+    """Whether the node is a constant or a conversion of one, which upstream works out beforehand."""
+    constant = [_try_constants(arg) for arg in node.args]
+    if node.kind == "method" and node.name in ("find", "findAll") and node.args[1].kind == "literal":
+        patterns.compiled(node.args[1].value)
+    if node.kind == "call" and node.name in (*types.PRIMITIVES, "duration", "timestamp", "dyn") and all(constant):
+        evaluator.build(node)(evaluator.Frame({}))
+        return True
+    return node.kind == "literal"
 
 
 def _depth(node: Expr) -> int:

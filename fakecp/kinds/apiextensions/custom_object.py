@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fakecp.api import field, go_values, meta, names, times
 from fakecp.api.field import Errors, FieldError, quote
@@ -16,8 +16,16 @@ from fakecp.kinds.strategy import Strategy, UpdateRules, text_at
 from fakecp.schema import json_path, json_schema, structural
 from fakecp.schema.structural import ABSENT
 
+if TYPE_CHECKING:
+    from fakecp.schema.rules import Validator
+
 MAX_REPLICAS = 2**31 - 1
 AGE_COLUMN = {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}
+_BLOCKING = {f"FieldValue{reason}" for reason in ("NotSupported", "Required", "TooLong", "TooMany", "TypeInvalid")}
+_RULES_SKIPPED = (
+    "some validation rules were not checked because the object was invalid; "
+    "correct the existing errors to complete validation"
+)
 _STANDARD_FINALIZERS = ("orphan", "foregroundDeletion", "kubernetes")
 
 
@@ -55,6 +63,9 @@ class CustomStatusRules(UpdateRules):
         problems += strategy.validate_scale(new, "statusReplicasPath", "labelSelectorPath")
         yield from strategy.with_lists_and_rules(problems, new, old)
 
+    def update_warnings(self, new: Object, old: Object) -> Iterable[str]:
+        return self._strategy.tolerated
+
 
 class CustomStrategy(Strategy):
     unconditional_update = False
@@ -64,6 +75,8 @@ class CustomStrategy(Strategy):
         self._scale: Object = meta.dig(version, "subresources", "scale") or {}
         self._keywords = {keyword for inner in structural.subschemas(self.schema) for keyword in inner}
         self.subresources = {"status": CustomStatusRules(self)}
+        self.tolerated: list[str] = []
+        """The rules that the last validation let an unchanged value break. The warnings are asked for right after."""
         paths = [entry["jsonPath"][1:] for entry in version.get("selectableFields", ())]
         self.selectable_fields = {path: text_at(*path.split(".")) for path in paths}
 
@@ -97,6 +110,20 @@ class CustomStrategy(Strategy):
             if repeated and not any(json_schema.validate_list_types(self.schema, old)):
                 problems += repeated
         yield from problems
+        if structural.RULES not in self._keywords:
+            return
+        if any(problem.reason in _BLOCKING for problem in problems):
+            yield field.invalid("", None, _RULES_SKIPPED)
+            return
+        outcome = self._rules.validate(obj, old)
+        self.tolerated = [str(problem) for problem in outcome.tolerated]
+        yield from outcome.errors
+
+    @cached_property
+    def _rules(self) -> Validator:
+        from fakecp.schema.rules import Validator
+
+        return Validator(self.schema | {structural.EMBEDDED: True})
 
     def validate_scale(self, obj: Object, *settings: str) -> Errors:
         for setting in settings:
@@ -117,7 +144,7 @@ class CustomStrategy(Strategy):
         return _finalizer_warnings(set(meta.finalizers(obj)))
 
     def update_warnings(self, new: Object, old: Object) -> Iterable[str]:
-        return _finalizer_warnings(set(meta.finalizers(new)) - set(meta.finalizers(old)))
+        return [*self.tolerated, *_finalizer_warnings(set(meta.finalizers(new)) - set(meta.finalizers(old)))]
 
     @cached_property
     def _columns(self) -> list[tuple[Object, json_path.JsonPath]]:

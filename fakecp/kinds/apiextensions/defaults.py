@@ -3,11 +3,11 @@
 from typing import Any
 
 from fakecp.api import field, go_values
-from fakecp.api.field import Errors
+from fakecp.api.field import Errors, FieldError
 from fakecp.api.meta import Object
 from fakecp.kinds.apiextensions import embedded
 from fakecp.schema import json_schema, structural
-from fakecp.schema.structural import EMBEDDED, EmbeddedError
+from fakecp.schema.structural import EMBEDDED, RULES, EmbeddedError
 
 
 def validate(path: str, schema: Object) -> Errors:
@@ -25,12 +25,21 @@ def _walk(path: str, schema: Object, in_metadata: tuple[str | int, ...]) -> Erro
             problems = list(_validate_embedded(at, schema, value, pruner))
             if pruner.unknown:
                 yield field.invalid(at, go_values.sorted_keys(value), "must not have unknown fields")
-        yield from problems or json_schema.validate(schema, value, at)
+        yield from problems or json_schema.validate(schema, value, at) or _validate_by_rules(at, schema, value)
     if "items" in schema:
         yield from _walk(f"{path}.items", schema["items"], in_metadata and (*in_metadata, 0))
     for name, inner in schema.get("properties", {}).items():
         inside = in_metadata or (EMBEDDED in schema and name in structural.META_FIELDS)
         yield from _walk(f"{path}.properties[{name}]", inner, (*in_metadata, name) if inside else ())
+
+
+def _validate_by_rules(path: str, schema: Object, value: Any) -> list[FieldError]:
+    if not any(RULES in inner for inner in structural.subschemas(schema)):
+        return []
+    from fakecp.schema.rules import Validator
+
+    validator = Validator(schema)
+    return validator.validate(value, value, path, ratchet=False).errors or validator.validate(value, path=path).errors
 
 
 def _validate_embedded(path: str, schema: Object, value: Any, pruner: structural.Pruner) -> Errors:

@@ -1,14 +1,20 @@
 """Validation of the OpenAPI schema in a CRD."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from fakecp.api import field
 from fakecp.api.field import Errors, FieldError
 from fakecp.api.meta import Object
 from fakecp.kinds.apiextensions import defaults, internal, list_types, structure
 from fakecp.schema import structural
-from fakecp.schema.structural import EMBEDDED, LIST_TYPE, PRESERVE
+from fakecp.schema.structural import EMBEDDED, LIST_TYPE, PRESERVE, RULES
+
+if TYPE_CHECKING:
+    from fakecp.kinds.apiextensions.rule_checks import Compilation
 
 _TYPES = ("array", "boolean", "integer", "number", "object", "string")
 _UNSUPPORTED = ("id", "additionalItems", "patternProperties", "definitions", "dependencies", "$ref")
@@ -33,14 +39,21 @@ class Place:
 
 
 def validate(path: str, schema: Object, *, has_status: bool, unchanged: bool) -> Errors:
-    problems = list(_validate_root(path, schema, has_status))
+    """A schema that an update leaves unchanged may keep rules that are too costly."""
+    problems, root = list(_validate_root(path, schema, has_status)), Place(path, is_root=True)
     if unusable := next(_unusable(schema), ""):
-        problems += _walk(schema, Place(path, is_root=True))
-        yield from problems or [field.invalid(path, "", unusable)]
+        yield from problems + _walk(schema, root, None, []) or [field.invalid(path, "", unusable)]
         return
     fundamental = structure.validate(path, schema) or list(defaults.validate(path, schema))
-    yield from problems + fundamental
-    yield from _walk(schema, Place(path, is_root=True))
+    compilation, of_rules = None, list[FieldError]()
+    if not fundamental and any(RULES in inner for inner in structural.subschemas(schema)):
+        from fakecp.kinds.apiextensions import rule_checks
+
+        compilation = rule_checks.Compilation(limits_each_rule=not unchanged)
+    yield from problems + fundamental + _walk(schema, root, compilation, of_rules)
+    yield from of_rules
+    if compilation:
+        yield from compilation.validate_total(path)
 
 
 def _validate_root(path: str, schema: Object, has_status: bool) -> Errors:
@@ -93,13 +106,23 @@ def _parts(schema: Object, place: Place) -> Iterator[tuple[Object, Place]]:
         yield items, replace(here, path=f"{path}.items", uncorrelatable=outermost, repeats=repeated("maxItems"))
 
 
-def _walk(schema: Object, place: Place) -> list[FieldError]:
+def _walk(
+    schema: Object, place: Place, compilation: Compilation | None, of_rules: list[FieldError]
+) -> list[FieldError]:
+    """Rules are compiled only where all below them is sound, and their errors are kept apart."""
     problems = list(_validate_keywords(schema, place))
     for inner, there in _parts(schema, place):
-        problems += _walk(inner, there)
+        problems += _walk(inner, there, compilation, of_rules)
     if schema.get(PRESERVE) is False:
         problems.append(field.invalid(f"{place.path}.{PRESERVE}", False, "must be true or undefined"))
     problems += list_types.validate(place.path, schema)
+    if RULES in schema:
+        from fakecp.kinds.apiextensions import rule_checks
+
+        problems += rule_checks.validate_form(place.path, schema)
+        if compilation and not problems:
+            whole = schema | {EMBEDDED: True} if place.is_root else schema
+            of_rules += compilation.validate(place.path, whole, place.repeats, place.uncorrelatable)
     return problems
 
 

@@ -67,5 +67,7 @@ _method("lastIndexOf", "list(A), A -> int", lambda items, wanted: _positions(ite
 
 _TWO_LISTS = "list(A), list(A) -> bool"
 _function("sets.contains", _TWO_LISTS, _includes, _pairs)
-_function("sets.equivalent", _TWO_LISTS, lambda a, b: _includes(a, b) and _includes(b, a), lambda a, b: _pairs(2 * a, b))
+_function(
+    "sets.equivalent", _TWO_LISTS, lambda a, b: _includes(a, b) and _includes(b, a), lambda a, b: _pairs(2 * a, b)
+)
 _function("sets.intersects", _TWO_LISTS, lambda a, b: any(operators.contains(b, item) for item in a), _pairs)

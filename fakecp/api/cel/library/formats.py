@@ -45,5 +45,11 @@ _RULES: dict[str, names.Rule] = {
 
 for _name in _RULES:
     LIBRARY.function(f"format.{_name}", "-> NamedFormat", functools.partial(Format, _name))
-LIBRARY.function("format.named", "string -> optional(NamedFormat)", lambda name: Maybe(True, Format(name)) if name in _RULES else NONE)
-LIBRARY.method("validate", "NamedFormat, string -> optional(list(string))", Format.validate, lambda _, size: traversal(size) * 32)
+LIBRARY.function(
+    "format.named",
+    "string -> optional(NamedFormat)",
+    lambda name: Maybe(True, Format(name)) if name in _RULES else NONE,
+)
+LIBRARY.method(
+    "validate", "NamedFormat, string -> optional(list(string))", Format.validate, lambda _, size: traversal(size) * 32
+)

@@ -76,11 +76,21 @@ def _url(text: str) -> Url:
         raise EvalError(f"URL parse error during conversion from string: parse {quote(text)}: {error}") from None
 
 
+def _unparsable(text: str) -> str:
+    why, parts = "unable to parse IP", text.split(".")
+    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9})+", text):
+        why = "IPv4 address too short" if len(parts) < 4 else "IPv4 address too long"
+        for part in reversed(parts[:4]):
+            if part != str(int(part)) or int(part) > 255:
+                why = "IPv4 field has octet with leading zero" if part[0] == "0" else "IPv4 field has value >255"
+    return f"ParseAddr({quote(text)}): {why}"
+
+
 def _ip(text: str) -> Ip:
     try:
         address = ipaddress.ip_address(text)
     except ValueError:
-        why = f"ParseAddr({quote(text)}): unable to parse IP"
+        why = _unparsable(text)
         raise EvalError(f"IP Address {quote(text)} parse error during conversion from string: {why}") from None
     if "%" in text:
         raise EvalError(f"IP address {quote(text)} with zone value is not allowed")
@@ -94,14 +104,16 @@ def _cidr(text: str) -> Cidr:
     if not slash:
         why = "no '/'"
     elif not succeeds(_ip)(address):
-        why = f"ParseAddr({quote(address)}): unable to parse IP"
+        why = _unparsable(address)
     elif not re.fullmatch("0|[1-9][0-9]{0,9}", bits):
         why = f"bad bits after slash: {quote(bits)}"
     elif int(bits) > _ip(address).address.max_prefixlen:
         why = "prefix length out of range"
     else:
         return Cidr(_ip(address), int(bits))
-    raise EvalError("network address parse error during conversion from string: " * 2 + f"netip.ParsePrefix({quote(text)}): {why}")
+    raise EvalError(
+        "network address parse error during conversion from string: " * 2 + f"netip.ParsePrefix({quote(text)}): {why}"
+    )
 
 
 _function("url", "string -> URL", _url, traversal, same_size)
@@ -131,6 +143,10 @@ _method("ip", "CIDR -> IP", lambda cidr: cidr.ip)
 _method("prefixLength", "CIDR -> int", lambda cidr: cidr.bits)
 _method("masked", "CIDR -> CIDR", lambda cidr: Cidr(Ip(cidr.network.network_address), cidr.bits))
 _method("containsIP", "CIDR, IP -> bool", Cidr.contains_ip, lambda *_: 4)
-_method("containsIP", "CIDR, string -> bool", lambda cidr, text: cidr.contains_ip(_ip(text)), lambda _, n: 4 + traversal(n))
+_method(
+    "containsIP", "CIDR, string -> bool", lambda cidr, text: cidr.contains_ip(_ip(text)), lambda _, n: 4 + traversal(n)
+)
 _method("containsCIDR", "CIDR, CIDR -> bool", Cidr.contains, lambda *_: 7)
-_method("containsCIDR", "CIDR, string -> bool", lambda cidr, text: cidr.contains(_cidr(text)), lambda _, n: 7 + traversal(n))
+_method(
+    "containsCIDR", "CIDR, string -> bool", lambda cidr, text: cidr.contains(_cidr(text)), lambda _, n: 7 + traversal(n)
+)

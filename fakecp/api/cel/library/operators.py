@@ -75,7 +75,9 @@ def index(container: Any, key: Any) -> Any:
     if isinstance(container, Maybe):
         return found
     if not found.present:
-        raise EvalError(f"{'index out of bounds' if isinstance(container, list) else 'no such key'}: {go_values.text(key)}")
+        raise EvalError(
+            f"{'index out of bounds' if isinstance(container, list) else 'no such key'}: {go_values.text(key)}"
+        )
     return found.value
 
 
@@ -109,7 +111,9 @@ for _name, _exact, _inexact in (
     if _inexact:
         _function(_name, "double, double -> double", _inexact)
 for _text in ("string", "bytes"):
-    _function("_+_", f"{_text}, {_text} -> {_text}", operator.add, then(operator.add, overloads.traversal), operator.add)
+    _function(
+        "_+_", f"{_text}, {_text} -> {_text}", operator.add, then(operator.add, overloads.traversal), operator.add
+    )
 _function("_+_", "list(A), list(A) -> list(A)", _concatenate, size=operator.add)
 _function("-_", "int -> int", then(operator.neg, checked_int))
 _function("-_", "double -> double", operator.neg)
@@ -120,7 +124,9 @@ _function("_==_", "A, A -> bool", values.equal, _shorter)
 _function("_!=_", "A, A -> bool", then(values.equal, operator.not_), _shorter)
 for _name, _compare in (("_<_", operator.lt), ("_<=_", operator.le), ("_>_", operator.gt), ("_>=_", operator.ge)):
     for _left, _right in (*zip(ORDERED, ORDERED, strict=True), *itertools.permutations(("int", "uint", "double"), 2)):
-        _function(_name, f"{_left}, {_right} -> bool", _compare, _shorter if _left in ("string", "bytes") else overloads.unit)
+        _function(
+            _name, f"{_left}, {_right} -> bool", _compare, _shorter if _left in ("string", "bytes") else overloads.unit
+        )
 
 _function("@in", "A, list(A) -> bool", lambda wanted, items: contains(items, wanted), lambda _, items: items)
 _function("@in", "K, map(K, V) -> bool", lambda key, entries: lookup(entries, key).present)

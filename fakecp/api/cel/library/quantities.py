@@ -1,7 +1,7 @@
 """Resource quantities and semantic versions."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fakecp.api import quantity
 from fakecp.api.cel.library.overloads import Library, succeeds, traversal
@@ -18,11 +18,17 @@ _VERSION = re.compile(rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(?:-({_IDENTIFIERS}))?(?
 class Amount(Opaque):
     type_name = "kubernetes.Quantity"
     nanos: int
+    has_whole_units: bool = field(compare=False)
+    """Upstream goes by how it was written: `1000m` and `1.5Gi` are no integers, but `1.5k` is one."""
 
     def as_integer(self) -> int:
-        if self.nanos % NANOS or abs(self.nanos) // NANOS > MAX_INT:
+        if not self.has_whole_units or abs(self.nanos) // NANOS > MAX_INT:
             raise EvalError("cannot convert value to integer")
         return self.nanos // NANOS
+
+    def plus(self, other: "Amount | int", sign: int = 1) -> "Amount":
+        added = other if isinstance(other, Amount) else Amount(other * NANOS, True)
+        return Amount(self.nanos + sign * added.nanos, self.has_whole_units and added.has_whole_units)
 
 
 @dataclass(frozen=True, order=True)
@@ -38,7 +44,9 @@ class Version(Opaque):
 
 def _amount(text: str) -> Amount:
     try:
-        return Amount(quantity.parse(text).nanos)
+        amount = quantity.parse(text)
+        last_digit = re.sub(r"^[-+]?[0-9]*(\.[0-9]+)?", lambda match: re.sub("[1-9]", "0", match[0])[:-1] + "1", text)
+        return Amount(amount.nanos, quantity.parse(last_digit).nanos % NANOS == 0)
     except ValueError as error:
         raise EvalError(str(error)) from None
 
@@ -61,10 +69,9 @@ _function("sign", "Quantity -> int", lambda amount: (amount.nanos > 0) - (amount
 _method("asInteger", "Quantity -> int", Amount.as_integer)
 _method("isInteger", "Quantity -> bool", succeeds(Amount.as_integer))
 _method("asApproximateFloat", "Quantity -> double", lambda amount: float(f"{amount.nanos}e-9"))
-_method("add", "Quantity, Quantity -> Quantity", lambda left, right: Amount(left.nanos + right.nanos))
-_method("sub", "Quantity, Quantity -> Quantity", lambda left, right: Amount(left.nanos - right.nanos))
-_method("add", "Quantity, int -> Quantity", lambda left, right: Amount(left.nanos + right * NANOS))
-_method("sub", "Quantity, int -> Quantity", lambda left, right: Amount(left.nanos - right * NANOS))
+for _other in ("Quantity", "int"):
+    _method("add", f"Quantity, {_other} -> Quantity", Amount.plus)
+    _method("sub", f"Quantity, {_other} -> Quantity", lambda left, right: left.plus(right, -1))
 
 for _params in ("string", "string, bool"):
     _function("semver", f"{_params} -> Semver", _version, traversal)

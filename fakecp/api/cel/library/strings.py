@@ -19,13 +19,16 @@ _function, _method = LIBRARY.function, LIBRARY.method
 _LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _UPPER = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
 _QUOTED = str.maketrans({raw: f"\\{letter}" for raw, letter in zip('\a\b\f\n\r\t\v\\"', 'abfnrtv\\"', strict=True)})
+_PLACEHOLDER = re.compile(r"%(?:\.([0-9]{1,9}))?(.?)")
 _CLAUSES = {
     "d": (("int", "uint"), "decimal clause can only be used on integers"),
     "f": (("double",), "fixed-point clause can only be used on doubles"),
     "e": (("double",), "scientific clause can only be used on doubles"),
     "b": (("int", "uint", "bool"), "only integers and bools can be formatted as binary"),
     "o": (("int", "uint"), "octal clause can only be used on integers"),
-    **dict.fromkeys("xX", (("int", "uint", "string", "bytes"), "only integers, byte buffers, and strings can be formatted as hex")),
+    **dict.fromkeys(
+        "xX", (("int", "uint", "string", "bytes"), "only integers, byte buffers, and strings can be formatted as hex")
+    ),
 }
 
 
@@ -127,14 +130,32 @@ def _nested(value: Any) -> str:
     return f"{value:.6f}" if isinstance(value, float) and math.isfinite(value) else _plain(value)
 
 
+def _misfit(letter: str, type_name: str) -> str:
+    if letter == "s":
+        return ""
+    if letter not in _CLAUSES:
+        return f'could not parse formatting clause: unrecognized formatting clause "{letter}"'
+    accepted, complaint = _CLAUSES[letter]
+    return "" if type_name in (*accepted, "dyn") else f"error during formatting: {complaint}, was given {type_name}"
+
+
+def format_problems(template: str, type_names: list[str]) -> list[tuple[int | None, str]]:
+    """What is wrong with a call of `format`, if anything, and with which of its arguments."""
+    letters = [match[2] for match in _PLACEHOLDER.finditer(template) if match[0] != "%%"]
+    for position, letter in enumerate(letters):
+        if position == len(type_names):
+            return [(None, f"index {position} out of range")]
+        if complaint := _misfit(letter, type_names[position]):
+            return [(position if letter in _CLAUSES else None, complaint)]
+    surplus = f"too many arguments supplied to string.format (expected {len(letters)}, got {len(type_names)})"
+    return [(None, surplus)] if len(type_names) > len(letters) else []
+
+
 def _clause(letter: str, precision: int, value: Any) -> str:
+    if complaint := _misfit(letter, values.type_name(value)):
+        raise EvalError(complaint)
     if letter == "s":
         return _plain(value)
-    if letter not in _CLAUSES:
-        raise EvalError(f'could not parse formatting clause: unrecognized formatting clause "{letter}"')
-    accepted, complaint = _CLAUSES[letter]
-    if values.type_name(value) not in accepted:
-        raise EvalError(f"error during formatting: {complaint}, was given {values.type_of(value).name}")
     if isinstance(value, str | bytes):
         digits = (value.encode() if isinstance(value, str) else value).hex()
         return digits.upper() if letter == "X" else digits
@@ -154,7 +175,7 @@ def _format(template: str, args: list[Any]) -> str:
         used += 1
         return _clause(match[2], int(match[1] or 6), args[used - 1])
 
-    return re.sub(r"%(?:\.([0-9]{1,9}))?(.?)", fill, template)
+    return _PLACEHOLDER.sub(fill, template)
 
 
 def _of_part(text: int, part: int) -> int:
