@@ -19,6 +19,7 @@ from fakecp.schema import json_path, rule_types, structural
 from fakecp.schema.structural import ABSENT, RULES
 
 _NO_FURTHER = "no further validation rules will be run"
+_NO_SIGNATURE = "call arguments did not match a supported operator, function or macro signature"
 
 
 class Rule:
@@ -131,7 +132,7 @@ class Outcome:
             except EvalError as error:
                 detail = f"{error} evaluating rule"
                 if str(error).startswith("no such overload"):
-                    detail = f"'{error}': call arguments did not match a supported operator, function or macro signature for rule"
+                    detail = f"'{error}': {_NO_SIGNATURE} for rule"
                 yield rule, field.invalid(path, kind, f"{detail}: {rule.label}"), False
 
     def _run(self, compiled: Program, variables: dict[str, Any], path: str, kind: str, subject: str) -> Any:

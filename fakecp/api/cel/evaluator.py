@@ -87,9 +87,8 @@ def _choose(node: Expr, given: list[Any]) -> Overload:
         if overload.accepts(given) or node.name.startswith("_["):
             return overload
     built_in = not node.name[0].isalpha() or node.name in ("contains", "startsWith", "endsWith", "matches", "size")
-    if built_in:
-        values.no_overload("size" if node.name == "size" else "")
-    values.no_overload(f"{node.name}({', '.join(values.type_of(arg).name for arg in given)})")
+    call = f"{node.name}({', '.join(values.type_of(arg).name for arg in given)})"
+    return values.no_overload("size" if node.name == "size" else "" if built_in else call)
 
 
 def _truth(value: Any) -> bool:

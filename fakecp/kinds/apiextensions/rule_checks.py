@@ -57,7 +57,8 @@ class Compilation:
 
     def validate(self, path: str, schema: Object, repeats: int | None, uncorrelatable: str) -> Errors:
         if (declared := rule_types.declare(schema)) is None:
-            why = f"failed to construct type information for {RULES} rules: unable to convert structural schema to CEL declarations"
+            why = f"failed to construct type information for {RULES} rules: "
+            why += "unable to convert structural schema to CEL declarations"
             yield FieldError("InternalError", f"{path}.{RULES}", f"Internal error: internal error: {why}")
             return
         if repeats is None:
@@ -96,5 +97,8 @@ class Compilation:
 
 def _over_budget(what: str, factor: float) -> str:
     shown = "more than 100" if factor > 100 else f"{factor:.{6 if factor < 1.5 else 1}f}"
-    advice = "try simplifying the rule, or adding maxItems, maxProperties, and maxLength where arrays, maps, and strings are declared"
+    advice = (
+        "try simplifying the rule, or adding maxItems, maxProperties, and maxLength "
+        "where arrays, maps, and strings are declared"
+    )
     return f"{what} exceeds budget by factor of {shown}x ({advice})"
