@@ -152,7 +152,7 @@ def ours():
 @pytest.fixture(scope="module")
 def real(tmp_path_factory):
     with reference.running(tmp_path_factory.mktemp("reference")) as server:
-        api = Connection(server.kubeconfig)
+        api = Connection.own(server.kubeconfig)
         furnish(api)
         server.start_scheduler()
         yield api

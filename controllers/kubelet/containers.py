@@ -50,6 +50,7 @@ class Run:
     worker: Worker | None = None
     """That of its program."""
     program_exit: int | None = None
+    probe_passed: bool = False
 
     def release(self) -> None:
         if self.worker:
@@ -94,6 +95,11 @@ class Container:
     @property
     def is_running(self) -> bool:
         return self.run is not None and self.run.finished_at is None
+
+    @property
+    def awaits_probe(self) -> bool:
+        probed = self.program is not None and self.program.answers_probes and "readinessProbe" in self.spec
+        return probed and self.run is not None and not self.run.probe_passed
 
     @property
     def final_code(self) -> int | None:

@@ -93,7 +93,7 @@ class Step:
         if container.run and container.is_running and container.role in (Role.REGULAR, Role.SIDECAR):
             since = container.run.started_at
             container.started = self._is_due(since + self._setting("started-after", container, 0))
-            warm = self._is_due(since + self._setting("ready-after", container, 0))
+            warm = self._is_due(since + self._setting("ready-after", container, 0)) and not container.awaits_probe
             container.ready = container.started and warm and self._setting("ready", container, True)
         elif container.role is Role.INIT:
             container.started, container.ready = container.is_running, container.final_code == 0

@@ -6,7 +6,7 @@ from typing import Any
 from fakecp.api import users
 from fakecp.controllers.kubelet.containers import Container, Run
 from fakecp.controllers.kubelet.pod_state import PodState
-from fakecp.controllers.kubelet.sources import Sources
+from fakecp.controllers.kubelet.sources import Sources, expand
 from fakecp.controllers.runtime.controller import Context, Controller
 from fakecp.controllers.runtime.programs import Process, Program
 
@@ -29,9 +29,14 @@ def _process(context: Context, state: PodState, container: Container, run: Run) 
         run.program_exit = code
         context.worker.enqueue(state.key)
 
+    def pass_probe() -> None:
+        run.probe_passed = True
+        context.worker.enqueue(state.key)
+
     sources = Sources(context.client, state, lenient=True)
     env, files = sources.environment(container.spec), sources.files(container.spec)
-    return Process(state.pod, container.spec, env, files, log, exit_with)
+    words = {part: [expand(word, env) for word in container.spec.get(part, ())] for part in ("command", "args")}
+    return Process(state.pod, container.spec | words, env, files, log, exit_with, pass_probe)
 
 
 def _start(program: Program, process: Process, context: Context) -> Controller[Any]:

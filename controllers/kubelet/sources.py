@@ -54,7 +54,11 @@ class Sources:
                 data = self._data(resource, source[member]) if member in source else {}
                 env |= {source.get("prefix", "") + key: value.decode(errors="replace") for key, value in data.items()}
         for variable in container.get("env", ()):
-            value = self._value(variable["valueFrom"]) if "valueFrom" in variable else expand(variable, env)
+            value = (
+                self._value(variable["valueFrom"])
+                if "valueFrom" in variable
+                else expand(variable.get("value", ""), env)
+            )
             if value is not None:
                 env[variable["name"]] = value
         return env
@@ -105,7 +109,6 @@ class Sources:
             raise Missing(message)
 
 
-def expand(variable: Object, env: dict[str, str]) -> str:
+def expand(text: str, env: dict[str, str]) -> str:
     """`$(NAME)` stands for an earlier variable, and `$$` for `$`."""
-    text = variable.get("value", "")
     return re.sub(r"\$\$|\$\(([^)]*)\)", lambda match: "$" if match[1] is None else env.get(match[1], match[0]), text)

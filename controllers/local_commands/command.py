@@ -17,6 +17,7 @@ from fakecp.api import meta
 from fakecp.api.errors import StatusError, UsageError
 from fakecp.api.meta import Object
 from fakecp.api.resources import SERVICE_ACCOUNTS
+from fakecp.controllers.local_commands import readiness
 from fakecp.controllers.runtime.controller import Context, Controller
 from fakecp.controllers.runtime.programs import Process
 
@@ -35,12 +36,15 @@ class LocalCommand(Controller[str]):
         super().__init__(context)
         self.process, self._command, self._server = process, command, server
         self._child: subprocess.Popen[bytes] | None = None
+        self._probing: asyncio.Task[None] | None = None
         self._stopped = False
 
     def start(self) -> None:
         self.context.worker.enqueue("launch")
 
     async def reconcile(self, key: str) -> None:
+        if self._child is not None:
+            return
         folder = tempfile.TemporaryDirectory(prefix="fakecp-pod-")
         try:
             environment = self._furnish(Path(folder.name), await self._token())
@@ -59,9 +63,13 @@ class LocalCommand(Controller[str]):
             return
         # Not a daemon: the server's exit waits for the process and for the removal of its Secrets.
         threading.Thread(target=self._follow, args=(self._child, folder, asyncio.get_running_loop())).start()
+        if "readinessProbe" in self.process.container:
+            self._probing = asyncio.create_task(readiness.probe_until_ready(self.process))
 
     def stop(self) -> None:
         self._stopped = True
+        if self._probing is not None:
+            self._probing.cancel()
         if self._child is not None and self._child.returncode is None:
             _signal_group(self._child, signal.SIGTERM)
             last_resort = threading.Timer(GRACE_SECONDS, _kill_if_running, (self._child,))

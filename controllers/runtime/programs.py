@@ -23,6 +23,8 @@ class Process:
     """Adds a line to what `kubectl logs` shows."""
     exit: Callable[[int], None]
     """Ends the container with this code. The program is stopped soon after."""
+    pass_probe: Callable[[], None] = lambda: None
+    """Lets the container become ready, for a program that `answers_probes`."""
 
     @property
     def arguments(self) -> list[str]:
@@ -36,6 +38,8 @@ class Program:
     matches: Callable[[Object], bool]
     """Takes a container."""
     start: Callable[[Context, Process], Controller[Any]]
+    answers_probes: bool = False
+    """Its container is not ready until the program says so."""
 
 
 def by_command(command: str, location: str) -> Program:

@@ -13,7 +13,7 @@ def test_a_kind_is_spelt_as_for_kubectl(fake_cluster, kind):
 
 
 def test_apply_refuses_a_misspelt_field(fake_cluster):
-    with pytest.raises(fakecp.ClusterError, match=r'unknown field "spec\.nodeSelecter"'):
+    with pytest.raises(fakecp.ClusterError, match=r"spec\.nodeSelecter: field not declared"):
         fake_cluster.apply(manifests.pod("a", nodeSelecter={"a": "b"}))
 
 
@@ -49,3 +49,32 @@ def test_a_frozen_clock_moves_only_when_it_is_told_to(fake_cluster, cli):
     fake_cluster.clock.resume()
     assert fake_cluster.clock.now() > start + timedelta(days=1)
     assert "takes a duration" in cli("clock", "advance", status=2)
+
+
+def test_a_node_is_added_loaded_and_silenced(fake_cluster):
+    node = fake_cluster.add_node("small", capacity={"memory": "1Gi"}, labels={"size": "small"})
+    assert node["status"]["capacity"]["memory"] == "1Gi"
+    fake_cluster.apply(manifests.pod("a", nodeSelector={"size": "small"}))
+
+    fake_cluster.set_usage("pod/a", memory="1Gi", container="app")
+    fake_cluster.clock.advance(minutes=1)
+    assert fake_cluster.get("pod/a")["status"]["reason"] == "Evicted"
+
+    fake_cluster.silence_node("small")
+    fake_cluster.clock.advance(minutes=1)
+    assert "node.kubernetes.io/unreachable" in str(fake_cluster.get("node/small")["spec"]["taints"])
+    fake_cluster.silence_node("small", silent=False)
+    fake_cluster.wait_for("node/small", "Ready", timeout=0)
+
+
+def test_one_container_is_ended_as_often_as_asked(fake_cluster):
+    fake_cluster.apply(manifests.pod("a", containers=[manifests.container("one"), manifests.container("two")]))
+    for _ in range(2):
+        fake_cluster.end_container("pod/a", "two", exit_code=7)
+        fake_cluster.clock.advance(minutes=1)
+    one, two = fake_cluster.get("pod/a")["status"]["containerStatuses"]
+    assert (one["restartCount"], two["restartCount"], two["lastState"]["terminated"]["exitCode"]) == (0, 2, 7)
+    with pytest.raises(fakecp.ClusterError, match="no container 'three'; it has: one, two"):
+        fake_cluster.end_container("pod/a", "three", exit_code=1)
+    with pytest.raises(fakecp.ClusterError, match="memory-usage '1 GB'"):
+        fake_cluster.set_usage("pod/a", memory="1 GB")

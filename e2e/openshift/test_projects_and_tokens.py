@@ -79,7 +79,7 @@ def test_only_the_token_itself_works_and_only_for_the_same_user(fake_cluster, lo
     dev = log_in("dev")
     for token in ("secret-of-dev", oauth_tokens.object_name("sha256~secret-of-dev")):
         with refused(401):
-            Connection(users.kubeconfig_with(fake_cluster, tmp_path, token)).request("GET", ME)
+            Connection.own(users.kubeconfig_with(fake_cluster, tmp_path, token)).request("GET", ME)
     fake_cluster.request("DELETE", "/apis/user.openshift.io/v1/users/dev")
     fake_cluster.request("POST", "/apis/user.openshift.io/v1/users", {"metadata": {"name": "dev"}})
     with refused(401):

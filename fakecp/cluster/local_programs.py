@@ -43,7 +43,7 @@ def _program(image: str, command: list[str], server: str) -> Program:
 
         return LocalCommand(context, process, command, server)
 
-    return Program(image, matches, start)
+    return Program(image, matches, start, answers_probes=True)
 
 
 def _is_tag_of(image: str, used: str) -> bool:

@@ -17,7 +17,7 @@ from fakecp.api import conditions, meta, yaml_text
 from fakecp.api.errors import UsageError
 from fakecp.api.meta import Object
 from fakecp.api.resources import SERVICE_ACCOUNTS
-from fakecp.testing import diagnosis
+from fakecp.testing import diagnosis, staging
 from fakecp.testing.clock import ClusterClock
 from fakecp.testing.connection import ClusterError, Connection, escaped
 from fakecp.testing.faults import ClusterFaults
@@ -132,7 +132,7 @@ class Cluster:
     # Objects. Each write settles where the cluster can.
 
     def apply(self, source: manifest_files.Source, *, namespace: str = "default") -> builtins.list[Object]:
-        """Create or update the objects of a path, YAML text, a dict or a list of dicts."""
+        """Apply, on the server and with force, the objects of a path, YAML text, a dict or a list of dicts."""
         with _as_cluster_error():
             objects = manifest_files.in_order(manifest_files.load(source))
         applied = []
@@ -174,6 +174,40 @@ class Cluster:
 
     def wait_until_gone(self, reference: str, *, namespace: str = "default", timeout: float = 30) -> None:
         self._wait(reference, namespace, None, timeout, "go")
+
+    # Nodes and pods, by way of the annotations that the kubelet reads
+
+    def add_node(
+        self, name: str, *, capacity: Mapping[str, str] | None = None, labels: Mapping[str, str] | None = None
+    ) -> Object:
+        """A worker like the preset's, but for the capacity and the labels that are given."""
+        staging.require_kubelet(self._connection, self._objects)
+        self.apply(staging.node(name, capacity or {}, labels or {}))
+        return self.get(f"node/{name}")
+
+    def set_usage(
+        self,
+        reference: str,
+        *,
+        cpu: str | None = None,
+        memory: str | None = None,
+        ephemeral_storage: str | None = None,
+        container: str = "",
+        namespace: str = "default",
+    ) -> None:
+        """What a pod or one of its containers uses, or a node apart from its pods."""
+        given = {"cpu-usage": cpu, "memory-usage": memory, "ephemeral-storage-usage": ephemeral_storage}
+        self._stage(reference, namespace, container, staging.quantities(given))
+
+    def end_container(self, reference: str, container: str = "", *, exit_code: int, namespace: str = "default") -> None:
+        """Have one container of a pod, or all, exit now. The restart policy decides what follows."""
+        if not 0 <= exit_code <= 255:
+            raise ClusterError("an exit code is a number from 0 to 255")
+        self._stage(reference, namespace, container, {"exit-now": str(exit_code)})
+
+    def silence_node(self, name: str, *, silent: bool = True) -> None:
+        """Stop its kubelet, or start it again. The cluster notices as the clock moves on."""
+        self._stage(f"node/{name}", "", "", {"kubelet": "off" if silent else "on"})
 
     # The whole cluster
 
@@ -229,6 +263,11 @@ class Cluster:
     @functools.cached_property
     def _folder(self) -> str:
         return self._cleanups.enter_context(tempfile.TemporaryDirectory(prefix="fakecp-"))
+
+    def _stage(self, reference: str, namespace: str, container: str, settings: Mapping[str, str]) -> None:
+        staging.require_kubelet(self._connection, self._objects)
+        annotations = staging.annotations(self.get(reference, namespace=namespace), container, settings)
+        self.patch(reference, {"metadata": {"annotations": annotations}}, namespace=namespace)
 
     def _settle_if_possible(self) -> None:
         if self.steerable:

@@ -13,7 +13,7 @@ from fakecp.testing.connection import ClusterError, Connection, escaped, is_abse
 POLL_SECONDS = 0.02
 READY_SECONDS = 30
 """For a new CRD or namespace to become usable."""
-_APPLY = "?fieldManager=fakecp&fieldValidation=Strict"
+_STRICT = "?fieldManager=fakecp&fieldValidation=Strict"
 
 
 class Objects:
@@ -46,12 +46,16 @@ class Objects:
     def apply(self, obj: Object, namespace: str) -> Object:
         resource, metadata = self._resource_of(obj), obj.get("metadata") or {}
         home, name = escaped(metadata.get("namespace") or namespace), escaped(str(metadata.get("name", "")))
-        try:
-            applied: Object = self._connection.request("POST", resource.path(home) + _APPLY, obj)
-        except ClusterError as error:
-            if (error.status or {}).get("reason") != "AlreadyExists":
-                raise
-            applied = self._connection.request("PATCH", resource.path(home, name), obj, "application/merge-patch+json")
+        applied: Object
+        if name:
+            # An object that was read and changed can be applied, though the server takes no managedFields there.
+            path, wanted = (
+                resource.path(home, name) + _STRICT + "&force=true",
+                meta.with_metadata(obj, managedFields=None),
+            )
+            applied = self._connection.request("PATCH", path, wanted, "application/apply-patch+yaml")
+        else:
+            applied = self._connection.request("POST", resource.path(home) + _STRICT, obj)
         return applied
 
     def wait_until_usable(self, applied: Object) -> None:

@@ -1,0 +1,25 @@
+"""Each example, run as its README says."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+def run(example, *command):
+    done = subprocess.run([sys.executable, "-m", *command], cwd=EXAMPLES / example, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.needs("helm", "kubectl", "kopf")
+def test_the_kopf_operator():
+    assert "2 passed" in run("kopf-operator", "pytest", "-p", "no:cacheprovider")
+
+
+@pytest.mark.needs("kubectl")
+def test_the_smoke_suite():
+    assert run("smoke", "fakecp", "run", "--", "sh", "smoke.sh").count("\nok ") == 5
