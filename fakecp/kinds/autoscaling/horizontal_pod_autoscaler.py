@@ -10,7 +10,10 @@ from fakecp.kinds.autoscaling import rules, version_1
 from fakecp.kinds.pod_spec.defaults import fill
 from fakecp.kinds.strategy import StatusRules, Strategy, age
 
-_CPU = {"type": "Resource", "resource": {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 80}}}
+_CPU: Object = {
+    "type": "Resource",
+    "resource": {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 80}},
+}
 _DOUBLE = {"type": "Percent", "value": 100, "periodSeconds": 15}
 _BEHAVIOR: dict[str, Object] = {
     "scaleUp": {

@@ -1,0 +1,216 @@
+"""Send mutations of real manifests to the real kube-apiserver and to fakecp, and report where the answers differ.
+
+Each manifest of tools/manifests is stored on both servers. Seeded mutations of it, valid and invalid, are then sent as
+dry runs: as a create, as an update, and to its subresources. Some valid updates are kept, so that the object and its
+table row wander. One example is shown for each kind of difference.
+"""
+
+import argparse
+import copy
+import http.client
+import json
+import random
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+
+import yaml
+
+from fakecp.schema import builtin
+from tools import conformance
+from tools.conformance import Json, Play, Server
+from tools.mutator import Mutator
+
+MANIFESTS = Path(__file__).with_name("manifests")
+TABLE = "application/json;as=Table;v=v1;g=meta.k8s.io"
+NEVER_STORED = ("admissionregistration", "apiextensions", "flowcontrol", "servicecidrs", "ipaddresses")
+"""Storing these would change how the server treats its other clients."""
+ORDER_ATTEMPTS = 30
+"""Go walks maps in random order, so an answer that differs only in order is asked for again."""
+
+EMPTY = re.compile(r"(?<=:)( ?)(\{\}|\[\])")
+"""A known difference: where a message shows a value, fakecp does not tell an empty list or map from null."""
+REFUSED_WHEN_EMPTY = re.compile(r'"(policies|claims|resizePolicy|ports)": \[\]')
+"""The same difference, where upstream refuses an empty list and takes an absent one."""
+
+
+class _Link(http.client.HTTPSConnection):
+    def close(self) -> None:
+        """Stay open: a handshake costs more than a trial."""
+
+
+class Connected(Server):
+    """A server that is asked over one connection."""
+
+    def __init__(self, kubeconfig: Path) -> None:
+        super().__init__(kubeconfig)
+        self._link = _Link(self.url.netloc, timeout=60, context=self.tls)
+
+    def send(self, method: str, path: str, headers: Json, body: bytes | None) -> http.client.HTTPConnection:
+        self._link.request(method, path, body, {"User-Agent": "conformance"} | self.auth | headers)
+        return self._link
+
+    def close(self) -> None:
+        http.client.HTTPSConnection.close(self._link)
+
+
+class Side:
+    """One server, with a namespace of its own for one manifest."""
+
+    def __init__(self, server: Server) -> None:
+        self.play = Play(server, {}, {})
+        self.play.request({"post": "/api/v1/namespaces", "body": {"metadata": {"name": "$ns"}}})
+
+    def ask(self, step: Json) -> Json:
+        self.play.seen.clear()
+        self.play.allocated.clear()
+        answer = self.play.step(step)
+        if answer["code"] == 422:
+            causes = (f"{one.get('field')}: {one['message']}" for one in answer["body"]["details"].get("causes", ()))
+            answer["body"] = {"causes": [EMPTY.sub(r"\1null", cause) for cause in causes]}
+        return answer
+
+    def close(self, path: str) -> None:
+        self.play.request({"merge": path, "body": {"metadata": {"finalizers": None}}})
+        self.play.request({"delete": f"{path}?gracePeriodSeconds=0&propagationPolicy=Background"})
+
+
+@dataclass
+class Difference:
+    trial: str
+    lines: list[str]
+
+    @property
+    def kind(self) -> str:
+        """What stays of the first line once values and positions are taken out."""
+        first = next((line for line in self.lines if "message" in line or "warnings" in line), self.lines[0])
+        return re.sub(r'\\".*?\\"|\d+|spec\.(jobTemplate\.spec\.)?template\.', "", first)[:160]
+
+
+class Campaign:
+    def __init__(self, manifest: Json, real: Server, fake: Server, seed: int) -> None:
+        self.manifest, self.sides = manifest, (Side(real), Side(fake))
+        version, entries = manifest["apiVersion"], builtin.table("resources")[manifest["apiVersion"]]
+        entry = next(entry for entry in entries if entry["kind"] == manifest["kind"] and "/" not in entry["name"])
+        scope = "namespaces/$ns/" if entry["namespaced"] else ""
+        self.collection = f"/{'apis' if '/' in version else 'api'}/{version}/{scope}{entry['name']}"
+        self.path = f"{self.collection}/{manifest['metadata']['name']}"
+        own = (other["name"] for other in entries if other["kind"] == entry["kind"] and "update" in other["verbs"])
+        self.routes = [name.removeprefix(entry["name"]) for name in own]
+        # What is changed outside a namespace, such as a default class, could reach the server's other clients.
+        self.wanders = entry["namespaced"] or entry["kind"] == "Node"
+        self.current: list[Json] = []
+        self.last_code = 0
+        self.rng = random.Random(f"{seed} {title(manifest)}")
+        self.mutator = Mutator(self.rng, manifest, builtin.struct(entry["type"]))
+
+    def run(self, count: int) -> Iterator[Difference]:
+        stored = not any(word in self.collection for word in NEVER_STORED)
+        for _ in range(count // 2 if stored else count):
+            yield from self._trial("post", self.collection, [self.manifest] * 2)
+        if not stored:
+            return
+        try:
+            yield from self._compare("as written", [{"post": self.collection, "body": self.manifest}] * 2)
+            if "/status" in self.routes and "status" in self.manifest:
+                step = {"merge": f"{self.path}/status", "body": {"status": self.manifest["status"]}}
+                yield from self._compare("status as written", [step] * 2)
+            yield from self._compare_rows("as written")
+            for _ in range(count - count // 2):
+                if not self.current:
+                    yield Difference("as written", ["the manifest was not stored"])
+                    return
+                yield from self._trial("put", self.path + self.rng.choice(["", *self.routes]), self.current)
+        finally:
+            for side in self.sides:
+                side.close(self.path)
+
+    def _compare_rows(self, trial: str) -> Iterator[Difference]:
+        answers = [side.play.request({"get": self.path}) for side in self.sides]
+        self.current = [answer["body"] for answer in answers] if all(one["code"] == 200 for one in answers) else []
+        step = {"get": self.path, "accept": TABLE, "pick": ["rows.*.cells", "rows.*.conditions"]}
+        yield from self._compare(f"table after {trial}", [step] * 2)
+
+    def _trial(self, verb: str, path: str, originals: list[Json]) -> Iterator[Difference]:
+        parts = tuple(name for name in self.manifest if name not in ("apiVersion", "kind"))
+        if "/status" in self.routes:
+            parts = ("metadata", "status") if path.endswith("/status") else tuple(set(parts) - {"status"})
+        bodies, changes, state = [], [], self.rng.getstate()
+        for original in originals:
+            # Both servers' copies take the same changes, and keep their own UIDs and versions.
+            self.rng.setstate(state)
+            bodies.append(body := copy.deepcopy(original))
+            changes.append([self.mutator.mutate(body, parts) for _ in range(self.rng.choice((1, 1, 2, 3, 6)))])
+        if changes[0] != changes[1] or REFUSED_WHEN_EMPTY.search(json.dumps(bodies[0])):
+            return
+        trial = f"{verb} {path.removeprefix(self.path).removeprefix(self.collection)} {'; '.join(changes[0])}"
+        differences = list(self._compare(trial, [{verb: f"{path}?dryRun=All", "body": body} for body in bodies]))
+        yield from differences
+        if self.wanders and not differences and self.last_code == 200 and self.rng.random() < 0.3:
+            for side, body in zip(self.sides, bodies, strict=True):
+                side.play.request({verb: path, "body": body})
+            yield from self._compare_rows(trial)
+
+    def _compare(self, trial: str, steps: list[Json]) -> Iterator[Difference]:
+        wanted, got = (side.ask(step) for side, step in zip(self.sides, steps, strict=True))
+        self.last_code = wanted["code"]
+        if wanted == got:
+            return
+        reordered = sorted(json.dumps(wanted)) == sorted(json.dumps(got))
+        if not reordered or all(self.sides[0].ask(steps[0]) == wanted for _ in range(ORDER_ATTEMPTS)):
+            yield Difference(trial, _shown(wanted, got))
+
+
+def _shown(wanted: Json, got: Json) -> list[str]:
+    if wanted["code"] != got["code"]:
+        said = [answer["body"].get("causes") or answer["body"].get("message", "") for answer in (wanted, got)]
+        return [f"want code {wanted['code']}, got code {got['code']}, message {json.dumps(said)}"]
+    if wanted["code"] != 422 or wanted["body"] == got["body"]:
+        return conformance.difference(wanted, got)
+    real, fake = wanted["body"]["causes"], got["body"]["causes"]
+    missing, extra = [one for one in real if one not in fake], [one for one in fake if one not in real]
+    same = sum(takewhile(bool, map(str.__eq__, missing[0], extra[0]))) if missing and extra else 0
+    if same > 200:
+        missing[0], extra[0] = (f"{one[:40]}...{one[same - 60 :]}" for one in (missing[0], extra[0]))
+    lines = [f"want message {json.dumps(one)}" for one in missing] + [
+        f"got  message {json.dumps(one)}" for one in extra
+    ]
+    order = [[cause.partition(":")[0] for cause in causes] for causes in (real, fake)]
+    return lines or ["causes in another order or number", f"want {order[0]}", f"got  {order[1]}"]
+
+
+def title(manifest: Json) -> str:
+    return f"{manifest['apiVersion']}/{manifest['kind']}/{manifest['metadata']['name']}"
+
+
+def manifests() -> list[Json]:
+    return [one for file in sorted(MANIFESTS.glob("*.yaml")) for one in yaml.safe_load_all(file.read_bytes())]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--real", required=True, type=Path, metavar="KUBECONFIG")
+    parser.add_argument("--fake", required=True, type=Path, metavar="KUBECONFIG")
+    parser.add_argument("--seed", default=0, type=int)
+    parser.add_argument("-n", default=200, type=int, metavar="COUNT", help="mutations of each manifest (default 200)")
+    parser.add_argument("-k", default="", metavar="REGEX", help="only where GROUP/VERSION/KIND/NAME matches")
+    args = parser.parse_args()
+    real, fake = Connected(args.real), Connected(args.fake)
+    chosen = [manifest for manifest in manifests() if re.search(args.k, title(manifest))]
+    kinds, total = set(), 0
+    for manifest in chosen:
+        for difference in Campaign(manifest, real, fake, args.seed).run(args.n):
+            total += 1
+            if difference.kind not in kinds:
+                kinds.add(difference.kind)
+                lines = [f"{title(manifest)}: {difference.trial[:500]}", *difference.lines[:6]]
+                print("\n    ".join(line[:600] for line in lines), flush=True)
+    print(f"{total} differences of {len(kinds)} kinds in {len(chosen) * args.n} mutations of {len(chosen)} manifests")
+    return 1 if total or not chosen else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
