@@ -28,13 +28,16 @@ class Chain:
         self._hooks.clear()
 
     async def mutate(self, request: AdmissionRequest) -> None:
-        tracker = Tracker(request.object) if _creates_pod(request) else None
-        await self._run("mutate", request, tracker)
+        untracked = request.credit
+        if _creates_pod(request):
+            request.credit = Tracker(request).credit
+        await self._run("mutate", request)
         if request.reinvoke is not None:
-            await self._run("mutate", request, tracker)
+            await self._run("mutate", request)
+        request.credit = untracked  # The second phase changes nothing.
 
     async def validate(self, request: AdmissionRequest) -> None:
-        await self._run("validate", request, None)
+        await self._run("validate", request)
         if _creates_pod(request) and not self._context.client.find(PODS, meta.key(request.object)):
             self._record_admission(request)
 
@@ -42,7 +45,7 @@ class Chain:
         for plugin in self.plugins.values():
             plugin.resync()
 
-    async def _run(self, phase: str, request: AdmissionRequest, tracker: Tracker | None) -> None:
+    async def _run(self, phase: str, request: AdmissionRequest) -> None:
         route = (phase, request.resource.name, request.subresource, request.operation)
         if route not in self._hooks:
             self._hooks[route] = [
@@ -55,8 +58,7 @@ class Chain:
             except StatusError as error:
                 self._record_refusal(name, request, error)
                 raise
-            if tracker and (changes := tracker.changes(request.object)):
-                request.changes.setdefault(name, []).extend(changes)
+            request.credit(name)
 
     def _record_admission(self, request: AdmissionRequest) -> None:
         summary = f"{request.user.name} created it."
@@ -70,7 +72,8 @@ class Chain:
             return
         metadata = (request.old or request.object).get("metadata", {})
         where = {"namespace": request.namespace, "name": request.name or metadata.get("generateName", "")}
-        subject = {"kind": request.resource.kind, "metadata": metadata | where}
+        # What was never stored has no UID, though one is drawn before the second phase.
+        subject = {"kind": request.resource.kind, "metadata": metadata | where | ({} if request.old else {"uid": ""})}
         details = {"user": request.user.name, "operation": request.operation.value, "plugin": plugin}
         summary = f"{plugin} refused a request of {request.user.name}: {error}"
         owner = meta.controller_of(subject)

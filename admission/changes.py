@@ -5,19 +5,22 @@ from typing import Any
 
 import orjson
 
+from fakecp.api.admission import AdmissionRequest
 from fakecp.api.meta import Object
 
 
 class Tracker:
     """Compares JSON text first, because most plugins leave most objects alone."""
 
-    def __init__(self, obj: Object) -> None:
-        self._text = orjson.dumps(obj)
+    def __init__(self, request: AdmissionRequest) -> None:
+        self._request, self._text = request, orjson.dumps(request.object)
 
-    def changes(self, obj: Object) -> list[Object]:
-        """Since the last call: each has a `path`, and `from` and `to` where those are plain values."""
+    def credit(self, author: str) -> None:
+        """Each change since the last call has a `path`, and `from` and `to` where those are plain values."""
+        obj = self._request.object
         before, self._text = self._text, orjson.dumps(obj)
-        return [] if before == self._text else list(_differences("", orjson.loads(before), obj))
+        if before != self._text and (changes := list(_differences("", orjson.loads(before), obj))):
+            self._request.changes.setdefault(author, []).extend(changes)
 
 
 def _differences(path: str, old: Any, new: Any) -> Iterator[Object]:

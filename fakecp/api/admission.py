@@ -1,7 +1,7 @@
 """What an admission plugin is shown."""
 
 import enum
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -52,6 +52,8 @@ class AdmissionRequest:
     """A mutating plugin sets this, to what it wants to remember, to have the mutating phase run a second time."""
     changes: dict[str, list[Object]] = field(default_factory=dict)
     """What each plugin changed in a new pod."""
+    credit: Callable[[str], None] = lambda author: None
+    """Puts the changes so far down to this author. The chain does so after each plugin; one with parts may, too."""
 
     def forbidden(self, why: str | FieldError) -> Forbidden:
         metadata = self.object.get("metadata", {})
