@@ -58,7 +58,7 @@ class AccountTokens:
         if verified is None:
             return None
         claims, user = verified
-        shared = [audience for audience in claims["aud"] if audience in audiences]
+        shared = [audience for audience in audiences if audience in claims["aud"]]
         if not shared:
             given, wanted = users.quoted(claims["aud"]), users.quoted(audiences)
             raise InvalidToken(f"token audiences {given} is invalid for the target audiences {wanted}")

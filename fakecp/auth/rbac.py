@@ -51,9 +51,10 @@ class Rbac:
     def rules_of(self, user: User, namespace: str) -> list[Object]:
         return [rule for grant in self._grants_of(user, namespace) for rule in grant.rules or ()]
 
-    def missing_roles(self, user: User, namespace: str) -> list[str]:
+    def missing_roles(self, user: User, namespace: str, noun: str = "") -> list[str]:
+        """A complaint for each. Without a noun, it calls the role by its kind."""
         references = (grant.binding["roleRef"] for grant in self._grants_of(user, namespace) if grant.rules is None)
-        return [f"{ref['kind'].lower()}.{ROLES.group} {quote(ref['name'])} not found" for ref in references]
+        return [f"{noun or ref['kind'].lower()}.{ROLES.group} {quote(ref['name'])} not found" for ref in references]
 
     def role_of(self, binding: Object) -> Object | None:
         reference = binding["roleRef"]

@@ -4,6 +4,8 @@ from fakecp.api.admission import Operation
 from fakecp.api.meta import Object
 from fakecp.registry import bodies, options
 from fakecp.registry.handler import Handler
+from fakecp.registry.managed import ownership
+from fakecp.registry.managed.ownership import Ownership
 from fakecp.registry.request import Reply, Request, Single
 
 _SYSTEM_FIELDS = ("uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink")
@@ -20,11 +22,15 @@ class Reviewing(Handler):
     def decode(self, request: Request) -> Object:
         return bodies.resource_body(request)
 
+    def owners(self, request: Request) -> Ownership:
+        return ownership.of(request.served, "")
+
     async def create(self, request: Request) -> Reply:
         options.check_write(request)
         review = self.decode(request)
         for name in _SYSTEM_FIELDS:
             review["metadata"].pop(name, None)
+        self.owners(request).record_update(None, review, options.manager(request), self.backend.clock.timestamp())
         admission = request.for_admission(Operation.CREATE, review, {})
         await self.backend.admission.mutate(admission)
         self.check(request, admission.object)

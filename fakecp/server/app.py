@@ -16,7 +16,7 @@ from fakecp.api.users import Access, User
 from fakecp.auth import impersonation
 from fakecp.auth.authentication import Authenticator
 from fakecp.registry.registry import Registry
-from fakecp.server import control, discovery, health, openapi, page, paths, responses
+from fakecp.server import control, discovery, health, issuer, openapi, page, paths, responses
 from fakecp.server.resources import ResourceEndpoint
 from fakecp.server.traffic import Traffic
 
@@ -66,7 +66,13 @@ def build(
 ) -> Starlette:
     catalog = registry.backend.catalog
     return Starlette(
-        routes=[*discovery.routes(catalog), *openapi.routes(catalog), *health.routes(), *extra_routes],
+        routes=[
+            *discovery.routes(catalog),
+            *openapi.routes(catalog),
+            *health.routes(),
+            *issuer.routes(authenticator.accounts.signer),
+            *extra_routes,
+        ],
         middleware=[Middleware(Gate, authenticator, registry, traffic)],
         exception_handlers={
             404: lambda *_: responses.refusal(NotFound.route()),

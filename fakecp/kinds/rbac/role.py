@@ -15,7 +15,7 @@ class RoleStrategy(Strategy):
             yield from _validate_rule(f"rules[{index}]", rule, namespaced=obj["kind"] == "Role")
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from self.validate(new)
+        yield from 2 * list(self.validate(new))  # Upstream lists each cause twice.
         yield from metadata.validate_update(new, old)
 
 

@@ -34,7 +34,7 @@ class BindingStrategy(strategy.Strategy):
             yield from self._validate_subject(f"subjects[{index}]", subject)
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from self.validate(new)
+        yield from 2 * list(self.validate(new))  # Upstream lists each cause twice.
         yield from metadata.validate_update(new, old)
         if (reference := new["roleRef"]) != old["roleRef"]:
             shown = {"APIGroup": reference["apiGroup"], "Kind": reference["kind"], "Name": reference["name"]}

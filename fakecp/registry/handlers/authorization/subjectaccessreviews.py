@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from fakecp.api import field_selectors, labels, meta, names
+from fakecp.api import field_selectors, labels, meta
 from fakecp.api.errors import Invalid
 from fakecp.api.meta import Object
 from fakecp.api.users import Access, User
@@ -44,8 +44,8 @@ def _selector_problems(attributes: Object) -> Iterator[str]:
             parse(selector.get("rawSelector", ""))
         except ValueError:
             yield f"spec.resourceAttributes.{name} ignored due to parse error"
-        if not all(map(is_readable, selector.get("requirements", ()))):
-            yield f"spec.resourceAttributes.{name} partially ignored due to parse error"
+        if not all(readable := list(map(is_readable, selector.get("requirements", ())))):
+            yield f"spec.resourceAttributes.{name} {'partially ' if any(readable) else ''}ignored due to parse error"
 
 
 def _is_field_requirement(requirement: Object) -> bool:
@@ -53,8 +53,7 @@ def _is_field_requirement(requirement: Object) -> bool:
 
 
 def _is_label_requirement(requirement: Object) -> bool:
-    known = requirement["operator"] in ("In", "NotIn", "Exists", "DoesNotExist")
-    return known and not any(map(names.label_value, requirement.get("values", ())))
+    return requirement["operator"] in ("In", "NotIn", "Exists", "DoesNotExist")
 
 
 HANDLER = AccessReviews

@@ -34,9 +34,9 @@ class Eviction(stored.Stored):
         await self.backend.admission.mutate(admission)
         if meta.name(admission.object) != request.name:
             raise BadRequest("name in URL does not match name in Eviction object")
+        how = _with_dry_run(request, admission.object.get("deleteOptions", {}))
         await self.backend.admission.validate(admission)
-        how = options.delete_options(admission.object.get("deleteOptions", {}))
-        if how.dry_run:
+        if "dryRun" in how:
             request = dataclasses.replace(request, query={"dryRun": "All"})
         pod = (await self.require(request)).object
         try:
@@ -76,20 +76,31 @@ class Eviction(stored.Stored):
             raise StatusError(f"This pod has more than one PodDisruptionBudget, {unsupported}.")
         return covering[0] if covering and (pods.is_ready(pod) or not _lets_unready_go(covering[0])) else None
 
-    async def _mark_and_remove(self, request: Request, how: DeleteOptions) -> None:
+    async def _mark_and_remove(self, request: Request, how: Object) -> None:
+        """Upstream checks the options last, so an eviction with bad ones leaves the pod marked."""
+        wanted = how.get("preconditions", {})
+        preconditions = DeleteOptions(uid=wanted.get("uid"), resource_version=wanted.get("resourceVersion"))
         while True:
             current = await self.require(request)
             pod = current.object
-            stored.check_preconditions(request, pod, how)
+            stored.check_preconditions(request, pod, preconditions)
             marked = conditions.updated(conditions.of(pod), DISRUPTED, self.backend.clock.timestamp())
             with contextlib.suppress(Overtaken):
                 await self.commit(request, pod | {"status": pod["status"] | {"conditions": marked}}, current)
-                await self.remove_admitted(request, await self.require(request), how)
+                await self.remove_admitted(request, await self.require(request), options.delete_options(how))
                 return
 
     def _record(self, request: Request, action: str, pod: Object, summary: str) -> None:
         if not request.dry_run:
             self.backend.journal.record("eviction-api", action, pod, summary, user=request.user.name)
+
+
+def _with_dry_run(request: Request, how: Object) -> Object:
+    if not request.dry_run:
+        return how
+    if how.get("dryRun", ["All"]) != ["All"]:
+        raise StatusError(f"Non-matching dry-run options in request and content: [All] and [{' '.join(how['dryRun'])}]")
+    return how | {"dryRun": ["All"]}
 
 
 def _lets_unready_go(budget: Object) -> bool:

@@ -8,6 +8,7 @@ from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NODES, PODS, SECRETS, SERVICE_ACCOUNTS, Resource
 from fakecp.auth.account_tokens import API_AUDIENCES
 from fakecp.registry import bodies
+from fakecp.registry.managed.ownership import Ownership
 from fakecp.registry.reader import StoreReader
 from fakecp.registry.request import Request
 from fakecp.registry.reviewing import Reviewing
@@ -15,6 +16,7 @@ from fakecp.registry.reviewing import Reviewing
 DEFAULT_SECONDS, MIN_SECONDS, MAX_SECONDS = 3600, 600, 2**32
 MOUNTED_SECONDS = 3607
 """What a pod's own token asks for. It is good for a year all the same, because old programs never read it again."""
+KIND = ("authentication.k8s.io", "TokenRequest")
 BINDABLE = {resource.kind: resource for resource in (PODS, SECRETS, NODES)}
 
 
@@ -25,16 +27,21 @@ class TokenRequests(Reviewing):
             review["spec"]["expirationSeconds"] = DEFAULT_SECONDS
         return review
 
+    def owners(self, request: Request) -> Ownership:
+        kind = bodies.subresource_kind(request)
+        return Ownership(kind.shape.node, kind.decode({})[0], request.subresource, lambda fields: fields)
+
     def check(self, request: Request, review: Object) -> None:
         metadata, spec = review["metadata"], review["spec"]
+        uid = meta.uid(self._require(SERVICE_ACCOUNTS, request.namespace, request.name))
         if metadata.setdefault("name", request.name) != request.name:
             why = "must match the service account name if specified"
-            raise BadRequest(str(field.invalid("metadata.name", metadata["name"], why)))
-        metadata["uid"] = meta.uid(self._require(SERVICE_ACCOUNTS, request.namespace, request.name))
+            raise Invalid.of(*KIND, request.name, [field.invalid("metadata.name", metadata["name"], why)])
+        metadata["uid"] = uid
         metadata["creationTimestamp"] = self.backend.clock.timestamp()
         spec["audiences"] = spec["audiences"] or list(API_AUDIENCES)
         if problems := list(_validate_expiry(spec["expirationSeconds"])):
-            raise Invalid.of("authentication.k8s.io", "TokenRequest", "", problems)
+            raise Invalid.of(*KIND, "", problems)
 
     def answer(self, request: Request, review: Object) -> Object:
         spec, seconds = review["spec"], review["spec"]["expirationSeconds"]

@@ -1,8 +1,8 @@
 import dataclasses
 from collections.abc import Sequence
 
-from fakecp.api import meta, users
-from fakecp.api.errors import Forbidden, NotFound, StatusError
+from fakecp.api import field, meta, users
+from fakecp.api.errors import BadRequest, Forbidden, NotFound, StatusError
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
 from fakecp.api.users import Access
@@ -40,9 +40,8 @@ class Granting(Stored):
         if missing := rules.not_held(authorizer.rules_of(user, request.namespace), granted):
             who = f"user {quote(user.name)} (groups={users.quoted(user.groups)})"
             why = "\n".join([f"{who} is attempting to grant RBAC permissions not currently held:", *missing])
-            if unresolved := authorizer.missing_roles(user, request.namespace):
-                listed = list(dict.fromkeys(unresolved))
-                why += f"; resolution errors: [{listed[0] if len(listed) == 1 else '[' + ', '.join(listed) + ']'}]"
+            if unresolved := authorizer.missing_roles(user, request.namespace, request.resource.plural):
+                why += f"; resolution errors: [{field.aggregate(unresolved)}]"
             raise Forbidden.of(request.resource, request.name, why)
 
 
@@ -69,6 +68,10 @@ class Bindings(Granting):
             Access(request.user, "bind", reference["apiGroup"], plural, request.namespace, reference["name"])
         ):
             return
+        if reference["kind"] == "Role" and not request.namespace:
+            raise BadRequest("Namespace parameter required.")
+        if not reference["name"]:
+            raise BadRequest("Name parameter required.")
         role = authorizer.role_of(new)
         if role is None:
             # Upstream names the resource of the request, not that of the role.
