@@ -1,0 +1,102 @@
+"""Workloads for the controllers' tests, and short ways to handle them."""
+
+from e2e import manifests
+from fakecp.api import resources
+
+KINDS = {
+    each.kind: each
+    for each in vars(resources).values()
+    if isinstance(each, resources.Resource) and each.group in ("", "apps", "batch", "autoscaling")
+}
+
+
+def steering(**annotations):
+    return {f"fakecp.test/{name.replace('_', '-')}": str(value) for name, value in annotations.items()}
+
+
+def template(name, annotations=None, **spec):
+    metadata = {"labels": {"app": name}, "annotations": annotations or {}}
+    return {"metadata": metadata, "spec": {"containers": [manifests.container()]} | spec}
+
+
+def of_kind(kind, name, **fields):
+    return {"apiVersion": KINDS[kind].api_version, "kind": kind, "metadata": {"name": name}} | fields
+
+
+def workload(kind, name, pod=None, **spec):
+    selector = {"app": name} if kind == "ReplicationController" else {"matchLabels": {"app": name}}
+    return of_kind(kind, name, spec={"selector": selector, "template": pod or template(name)} | spec)
+
+
+def job(name, annotations=None, restart="Never", **spec):
+    return of_kind("Job", name, spec={"template": template(name, annotations, restartPolicy=restart)} | spec)
+
+
+def cron_job(name, schedule, annotations=None, **spec):
+    each = {"spec": job(name, annotations, backoffLimit=0)["spec"]}
+    return of_kind("CronJob", name, spec={"schedule": schedule, "jobTemplate": each} | spec)
+
+
+def autoscaler(name, *metrics, **spec):
+    target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": name}
+    spec = {"scaleTargetRef": target, "maxReplicas": 10, "metrics": list(metrics)} | spec
+    return of_kind("HorizontalPodAutoscaler", name, spec=spec)
+
+
+def utilization(resource, percent):
+    target = {"type": "Utilization", "averageUtilization": percent}
+    return {"type": "Resource", "resource": {"name": resource, "target": target}}
+
+
+def owned(obj, *owners, **reference):
+    references = [
+        {"apiVersion": o["apiVersion"], "kind": o["kind"], "name": o["metadata"]["name"], "uid": o["metadata"]["uid"]}
+        | reference
+        for o in owners
+    ]
+    return with_metadata(obj, ownerReferences=references)
+
+
+def with_metadata(obj, **more):
+    return obj | {"metadata": obj["metadata"] | more}
+
+
+def new_image(image):
+    return {"spec": {"template": {"spec": {"containers": [manifests.container() | {"image": image}]}}}}
+
+
+class Namespace:
+    """The objects of one namespace, by kind and name. `settle` runs after every write."""
+
+    def __init__(self, api, name="default", settle=lambda: None):
+        self.api, self.name, self._settle = api, name, settle
+
+    def _write(self, *request, **options):
+        answer = self.api.request(*request, **options)
+        self._settle()
+        return answer
+
+    def create(self, obj):
+        return self._write("POST", KINDS[obj["kind"]].path(self.name), obj)
+
+    def patch(self, kind, name, patch, subresource=""):
+        path = KINDS[kind].path(self.name, name, subresource)
+        return self._write("PATCH", path, patch, content_type="application/merge-patch+json")
+
+    def delete(self, kind, name, propagation="Background", **options):
+        self._write("DELETE", KINDS[kind].path(self.name, name), {"propagationPolicy": propagation} | options)
+
+    def get(self, kind, name):
+        return self.api.request("GET", KINDS[kind].path(self.name, name))
+
+    def list(self, kind):
+        return self.api.request("GET", KINDS[kind].path(self.name))["items"]
+
+    def names(self, kind):
+        return [each["metadata"]["name"] for each in self.list(kind)]
+
+    def conditions(self, kind, name):
+        return {c["type"]: (c["status"], c.get("reason")) for c in self.get(kind, name)["status"].get("conditions", ())}
+
+    def messages(self, reason):
+        return [event["message"] for event in self.list("Event") if event["reason"] == reason]
