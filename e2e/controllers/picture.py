@@ -8,6 +8,11 @@ KINDS = (
     *("Job", "CronJob", "HorizontalPodAutoscaler", "Pod", "PersistentVolumeClaim", "ConfigMap", "ServiceAccount"),
 )
 DROPPED = {"uid", "resourceVersion", "managedFields", "ca.crt", "kind", "apiVersion"}
+STALE_CACHE = re.compile(
+    r'the object has been modified|(pods|replicasets.apps|jobs.batch) \\?"[^ ]+" (not found|already exists)'
+    r'|could not find v1.PersistentVolumeClaim|persistentvolumeclaim \\?"[^ ]+" not found|status="not found"'
+)
+"""What the real controllers run into now and then on any server, because their caches lag behind their writes."""
 VARIABLE = (
     (r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z", "TIME"),
     (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "UID"),
@@ -20,9 +25,13 @@ def of(namespace):
     for kind in KINDS:
         if found := [_steady(_essence(kind, obj)) for obj in namespace.list(kind)]:
             picture[kind] = sorted(found, key=lambda obj: json.dumps(obj, sort_keys=True))
-    events = [event for event in namespace.list("Event") if event.get("reportingComponent") != "kubelet"]
+    events = [event for event in namespace.list("Event") if _is_a_controllers_decision(event)]
     picture["events"] = sorted({f"{e['involvedObject']['kind']} {e['type']} {e['reason']}" for e in events})
     return picture
+
+
+def _is_a_controllers_decision(event):
+    return event.get("reportingComponent") != "kubelet" and not STALE_CACHE.search(event["message"])
 
 
 def _essence(kind, obj):

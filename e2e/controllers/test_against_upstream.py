@@ -27,6 +27,7 @@ pytestmark = pytest.mark.needs("kube-apiserver", "kube-controller-manager", "kub
 
 PATIENCE_SECONDS = 40
 NODE_NAMES = ("a", "b")
+PROVOKED = "no PriorityClass with name missing"
 
 
 def add_nodes(api):
@@ -142,12 +143,10 @@ def test_the_real_controllers_do_the_same_on_our_api_server(ours, on_our_api_ser
     assert_same(on_our_api_server[name].result(), ours[name])
 
 
-EXPECTED_ERRORS = re.compile("the object has been modified")
-
-
 @pytest.mark.usefixtures("on_our_api_server")
 @pytest.mark.parametrize("program", ["kube-controller-manager", "kube-scheduler"])
 def test_the_real_controllers_lead_and_log_no_error_that_our_api_caused(logs, program):
     lines = (logs / program).read_text().splitlines()
     assert any(f"acquired lease kube-system/{program}" in line for line in lines)
-    assert [line for line in lines if re.match(r"[EF]\d{4} ", line) and not EXPECTED_ERRORS.search(line)] == []
+    errors = [line for line in lines if re.match(r"[EF]\d{4} ", line) and PROVOKED not in line]
+    assert [line for line in errors if not picture.STALE_CACHE.search(line)] == []

@@ -1,7 +1,9 @@
+import base64
+
 import pytest
 
 from e2e import manifests
-from e2e.controllers.objects import Namespace, job, owned, steering, with_metadata, workload
+from e2e.controllers.objects import Namespace, job, of_kind, owned, steering, with_metadata, workload
 from fakecp.testing.connection import ClusterError
 
 WIDGET_DEFINITION = """
@@ -64,6 +66,17 @@ def test_a_new_namespace_is_furnished_at_once_and_stays_so(fake_cluster):
     team.delete("ConfigMap", "kube-root-ca.crt")
     fake_cluster.settle()
     assert (team.names("ServiceAccount"), team.names("ConfigMap")) == furniture
+
+
+def test_a_token_secret_is_filled_and_goes_with_its_account(fake_cluster, default):
+    default.create(of_kind("ServiceAccount", "robot"))
+    secret = of_kind("Secret", "robot", type="kubernetes.io/service-account-token")
+    default.create(with_metadata(secret, annotations={"kubernetes.io/service-account.name": "robot"}))
+    token = base64.b64decode(default.get("Secret", "robot")["data"]["token"]).decode()
+    review = fake_cluster.request("POST", "/apis/authentication.k8s.io/v1/tokenreviews", {"spec": {"token": token}})
+    assert review["status"]["user"]["username"] == "system:serviceaccount:default:robot"
+    default.delete("ServiceAccount", "robot")
+    assert default.names("Secret") == []
 
 
 def test_a_namespace_goes_with_its_workloads_once_the_last_finalizer_does(fake_cluster):
