@@ -146,14 +146,15 @@ class Autoscaler(Controller[ObjectKey]):
                 proposals.append(proposal.propose(metric, sample))
                 statuses.append(proposals[-1].status)
             except NoMetric as error:
-                failures.append((reason := f"FailedGet{metric['type']}Metric", error))
+                failures.append((reason := f"FailedGet{metric['type']}Metric", proposal.subject(metric), error))
                 statuses.append({"type": ""})
                 await self.events.warning(this.hpa, reason, str(error))
         best = max(proposals, key=lambda each: each.replicas, default=None)
         if failures and (best is None or best.replicas < current):
-            reason, first = failures[0]
+            reason, subject, first = failures[0]
             this.note(ACTIVE, False, reason, f"the HPA was unable to compute the replica count: {first}")
-            message = f"invalid metrics ({len(failures)} invalid out of {len(metrics)}), first error is: {first}"
+            tally = f"invalid metrics ({len(failures)} invalid out of {len(metrics)})"
+            message = f"{tally}, first error is: failed to get {subject} metric value: {first}"
             await self.events.warning(this.hpa, "FailedComputeMetricsReplicas", message)
             return None
         if best:

@@ -53,6 +53,14 @@ class Sample(NamedTuple):
         return any(map(self.is_warming_up, started))
 
 
+def subject(metric: Object) -> str:
+    if metric["type"] == "Resource":
+        return f"{metric['resource']['name']} resource"
+    if metric["type"] == "ContainerResource":
+        return f"{metric['containerResource']['container']} container"
+    return str(metric["type"].lower())
+
+
 def propose(metric: Object, sample: Sample) -> Proposal:
     if metric["type"] not in RESOURCE_SOURCES:
         group = "external" if metric["type"] == "External" else "custom"

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
 from fakecp.api import meta, pods
-from fakecp.api.errors import StatusError
+from fakecp.api.errors import AlreadyExists, StatusError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import PODS, RESOURCE_QUOTAS, SERVICE_ACCOUNTS, Resource
 from fakecp.controllers.core.reconciling import is_namespace_terminating
@@ -104,7 +104,8 @@ class PodOwner(OwnerController):
         except StatusError as error:
             if is_namespace_terminating(error):
                 return None
-            await self.events.warning(owner, "FailedCreate", self.describe("create", owner, pod, error))
+            if not isinstance(error, AlreadyExists):
+                await self.events.warning(owner, "FailedCreate", self.describe("create", owner, pod, error))
             raise
         await self.events.normal(owner, "SuccessfulCreate", self.describe("create", owner, created))
         self._record_creation(owner, created)

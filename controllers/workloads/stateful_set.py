@@ -64,6 +64,12 @@ class StatefulSetController(PodOwner):
     def watches(self) -> Iterable[Watch[ObjectKey]]:
         yield from super().watches()
         yield Watch(PERSISTENT_VOLUME_CLAIMS, lambda old, new: () if new else self._selectors.selecting(old, None))
+        yield Watch(PODS, self._name_freed)
+
+    def _name_freed(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
+        """Somebody else's pod may have held the name of one of ours."""
+        if old and not new and (match := re.fullmatch("(.+)-[0-9]+", meta.name(old))):
+            yield ObjectKey(meta.namespace(old), match[1])
 
     def slot(self, pod: Object) -> Hashable:
         return meta.name(pod)

@@ -88,6 +88,14 @@ def test_a_scaled_down_stateful_set_treats_claims_by_its_policy(default, policy,
     assert default.names("PersistentVolumeClaim") == left
 
 
+def test_a_stateful_set_takes_a_name_as_soon_as_another_pod_frees_it(default):
+    default.create(manifests.pod("db-0"))
+    default.create(workload("StatefulSet", "db"))
+    assert default.get("StatefulSet", "db")["status"]["replicas"] == 0
+    default.delete("Pod", "db-0")
+    assert default.get("StatefulSet", "db")["status"]["readyReplicas"] == 1
+
+
 @pytest.mark.needs("helm")
 def test_helm_waits_for_a_hook_and_for_every_kind_of_workload(fake_cluster, tmp_path):
     hook = with_metadata(job("migrate", steering(run_for="0s")), annotations={"helm.sh/hook": "pre-install"})
