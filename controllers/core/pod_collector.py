@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from fakecp.api import cache, conditions, meta, placement, pods
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NODES, PODS
-from fakecp.controllers.core.reconciling import write_status
 from fakecp.controllers.runtime.controller import Context, Controller, Requeue, Watch
 
 MAX_FINISHED_PODS = 12_500
@@ -77,10 +76,11 @@ class PodCollector(Controller[ObjectKey]):
 
     async def _force_out(self, pod: Object, why: str, condition: Object | None = None) -> None:
         if not pods.is_finished(pod):
-            status = pod["status"] | {"phase": "Failed"}
+            status: Object = {"phase": "Failed"}
             if condition:
                 status["conditions"] = conditions.updated(conditions.of(pod), condition, self.clock.timestamp())
-            await write_status(self.client, PODS, pod, status)
+            version = {"resourceVersion": pod["metadata"]["resourceVersion"]}
+            await self.client.patch(PODS, meta.key(pod), {"metadata": version, "status": status}, subresource="status")
         if pod["metadata"].get("deletionGracePeriodSeconds") != 0:
             await self.client.delete(PODS, meta.key(pod), uid=meta.uid(pod), grace_seconds=0)
             self.journal.record("pod-garbage-collector", "deleted", pod, why, cause="pod-gc")
