@@ -11,6 +11,7 @@ from fakecp.controllers.kubelet.pod_state import Ending, PodState
 from fakecp.controllers.kubelet.sources import Missing, Sources
 
 JOB_SECONDS = 1.0
+TERMINATED = 143
 PULL_BACK_OFF_SECONDS = 10
 DEADLINE_MESSAGE = "Pod was active on the node longer than the specified deadline"
 
@@ -199,8 +200,10 @@ class Step:
     def _default_lifetime(self, container: Container) -> float | None:
         if container.role is Role.INIT:
             return None if container.program else 0
-        of_a_job = meta.dig(meta.controller_of(self._state.pod), "kind") == "Job"
-        return JOB_SECONDS if of_a_job and container.role is Role.REGULAR and not container.program else None
+        return JOB_SECONDS if self._does_a_job(container) and not container.program else None
+
+    def _does_a_job(self, container: Container) -> bool:
+        return container.role is Role.REGULAR and meta.dig(meta.controller_of(self._state.pod), "kind") == "Job"
 
     def _is_out_of_memory(self, container: Container) -> bool:
         """Over the pod's own limit, the kernel picks the largest container."""
@@ -243,7 +246,11 @@ class Step:
         done_at = ending.told[container.name] + self._setting("stop-after", container, 0)
         if self._is_due(min(done_at, ending.deadline)):
             too_slow = done_at > max(ending.deadline, ending.told[container.name])
-            container.finish(self._now, KILLED if too_slow or ending.reason else 0)
+            container.finish(self._now, KILLED if too_slow or ending.reason else self._code_on_signal(container))
+
+    def _code_on_signal(self, container: Container) -> int:
+        """A server shuts down cleanly. Interrupted work must not count as done, or a drain would complete a Job."""
+        return TERMINATED if self._does_a_job(container) else 0
 
 
 def restart(state: PodState, container: Container, now: float, why: str) -> None:

@@ -43,6 +43,13 @@ def test_an_eviction_that_the_failure_policy_ignores_costs_nothing(fake_cluster,
     assert default.names("Pod") != [pod["metadata"]["name"]]
 
 
+def test_a_pod_that_is_stopped_at_work_does_not_complete_its_job(default):
+    rule = {"action": "FailJob", "onExitCodes": {"operator": "In", "values": [143]}}
+    default.create(job("work", ENDLESS, podFailurePolicy={"rules": [rule]}))
+    default.delete("Pod", default.names("Pod")[0])
+    assert default.conditions("Job", "work")["Failed"] == ("True", "PodFailurePolicy")
+
+
 def test_too_many_failed_indexes_end_the_job_early(fake_cluster, default):
     rule = {"action": "FailIndex", "onExitCodes": {"operator": "NotIn", "values": [1]}}
     per_index = {"completionMode": "Indexed", "completions": 9, "backoffLimitPerIndex": 5, "maxFailedIndexes": 2}
