@@ -1,7 +1,6 @@
 """The controllers that keep a cluster tidy."""
 
-from fakecp.api.users import User
-from fakecp.controllers.runtime.controller import CONTROLLER_MANAGER, Registration, system_account
+from fakecp.controllers.runtime.controller import Registration, system_account
 
 
 def upstream(name: str, location: str, *, account: str = "", alias: str = "", component: str = "") -> Registration:
@@ -16,12 +15,6 @@ CONTROLLERS = (
         "core.namespace_defaults:DefaultServiceAccounts",
         account="service-account-controller",
         alias="serviceaccount",
-    ),
-    Registration(
-        "serviceaccount-token-controller",
-        "core.account_secrets:AccountSecrets",
-        User(f"system:{CONTROLLER_MANAGER}"),
-        aliases=("serviceaccount-token",),
     ),
     upstream(
         "root-ca-certificate-publisher-controller",

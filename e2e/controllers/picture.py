@@ -11,6 +11,7 @@ DROPPED = {"uid", "resourceVersion", "managedFields", "ca.crt", "kind", "apiVers
 STALE_CACHE = re.compile(
     r'the object has been modified|(pods|replicasets.apps|jobs.batch) \\?"[^ ]+" (not found|already exists)'
     r'|could not find v1.PersistentVolumeClaim|persistentvolumeclaim \\?"[^ ]+" not found|status="not found"'
+    r"|Active job went missing|ReplicaSet has no controller"
 )
 """What the real controllers run into now and then on any server, because their caches lag behind their writes."""
 VARIABLE = (

@@ -50,7 +50,7 @@ def play(api, name):
 def follow(kubeconfig, name, expected):
     """The pictures, up to the first that does not come to match."""
     seen = []
-    with contextlib.closing(Connection(kubeconfig)) as api:
+    with contextlib.closing(Connection.own(kubeconfig)) as api:
         for (namespace, _), wanted in zip(play(api, name), expected, strict=True):
             deadline = time.monotonic() + PATIENCE_SECONDS
             while (shown := picture.of(namespace)) != wanted and time.monotonic() < deadline:
@@ -100,7 +100,7 @@ def on_the_real_control_plane(ours, tmp_path_factory):
     with reference.running(tmp_path_factory.mktemp("reference"), controllers=True) as real:
         kubelet = [sys.executable, "-m", "fakecp", "controllers", f"--kubeconfig={real.kubeconfig}"]
         with process(real.home / "kubelet.log", *kubelet, "--controllers=kubelet"):
-            add_nodes(api := Connection(real.kubeconfig))
+            add_nodes(api := Connection.own(real.kubeconfig))
             wait_for_nodes(api)
             return follow_all(real.kubeconfig, ours)
 
