@@ -10,9 +10,11 @@ from fakecp.controllers import (
     descheduler,
     descheduler_operator,
     kubelet,
+    network,
     openshift,
     policy,
     scheduler,
+    volumes,
     workloads,
 )
 from fakecp.controllers.runtime.controller import Registration
@@ -23,6 +25,8 @@ KUBERNETES = (
     *workloads.CONTROLLERS,
     *batch.CONTROLLERS,
     *autoscaling.CONTROLLERS,
+    *network.CONTROLLERS,
+    *volumes.CONTROLLERS,
     *scheduler.CONTROLLERS,
     *kubelet.CONTROLLERS,
 )

@@ -209,7 +209,9 @@ class Writing(Reading):
 
 def refuse_invalid(request: Request, problems: Iterable[FieldError]) -> None:
     if found := list(problems):
-        raise Invalid.of(request.resource.group, request.resource.kind, request.name, found)
+        # A view is named by the group of what it shows.
+        group = request.served.collection.partition(".")[2]
+        raise Invalid.of(group, request.resource.kind, request.name, found)
 
 
 def uid_mismatch(request: Request, wanted: str, found: str) -> Conflict:

@@ -90,7 +90,7 @@ class StatusRules(UpdateRules):
                 meta.put(new["status"], "conditions", [next(kept) if c["type"] == kind else c for c in listed])
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from super().validate_update(new, old)
+        yield from STRATEGY.validate_update(new, old)
         certificate, former = (csr["status"].get("certificate") for csr in (new, old))
         if certificate and certificate != former and (problem := pem.chain_problem(base64.b64decode(certificate))):
             yield field.invalid("status.certificate", "<certificate data>", problem)
@@ -108,7 +108,7 @@ class ApprovalRules(UpdateRules):
         meta.carry_over(old["status"], new["status"], "certificate")
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from super().validate_update(new, old)
+        yield from STRATEGY.validate_update(new, old)
         yield from _validate_conditions(new, old)
 
 

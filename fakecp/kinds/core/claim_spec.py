@@ -30,11 +30,9 @@ def validate(path: str, spec: Object) -> Errors:
     yield from _validate_source(f"{path}.dataSource", source)
     yield from _validate_source(f"{path}.dataSourceRef", reference)
     if source and reference and reference.get("namespace"):
-        yield field.invalid(
-            path, f"{path}.dataSource", "may not be specified when dataSourceRef.namespace is specified"
-        )
+        yield field.invalid(path, {}, "may not be specified when dataSourceRef.namespace is specified")
     elif source and reference and any(source[name] != reference[name] for name in _REFERENCE):
-        yield field.invalid(path, f"{path}.dataSource", "must match dataSourceRef")
+        yield field.invalid(path, {}, "must match dataSourceRef")
     if spec.get("volumeAttributesClassName"):
         yield from checks.syntax(path, spec, "volumeAttributesClassName", names.dns_subdomain)
 

@@ -4,7 +4,7 @@ from typing import Any
 from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds import addresses, checks, metadata
+from fakecp.kinds import addresses, checks
 from fakecp.kinds.strategy import Strategy, age
 
 
@@ -50,10 +50,6 @@ class EndpointsStrategy(Strategy):
     def validate(self, obj: Object) -> Errors:
         yield from super().validate(obj)
         yield from _validate_subsets(obj)
-
-    def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from metadata.validate_update(new, old)
-        yield from _validate_subsets(new)
 
     def create_warnings(self, obj: Object) -> Iterable[str]:
         if meta.labels(obj).get("endpoints.kubernetes.io/managed-by") != "endpoint-controller":

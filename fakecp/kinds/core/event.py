@@ -59,7 +59,7 @@ class EventStrategy(Strategy):
             f"{_component(obj)}, {instance}" if instance else _component(obj),
             obj.get("message", "").strip(),
             times.age(first, now),
-            series.get("count") or obj.get("count", 1),
+            series.get("count", 0) if series else obj.get("count", 1),
             meta.name(obj),
         ]
 

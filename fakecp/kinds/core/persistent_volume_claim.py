@@ -1,10 +1,11 @@
+import difflib
+import json
 from collections.abc import Iterable
 from typing import Any
 
 from fakecp.api import field, meta, names, quantity
 from fakecp.api.field import Errors, quote
 from fakecp.api.meta import Object
-from fakecp.kinds import metadata
 from fakecp.kinds.core import claim_spec
 from fakecp.kinds.pod_spec import defaults
 from fakecp.kinds.strategy import StatusRules, Strategy, age
@@ -26,6 +27,11 @@ _FROZEN = "spec is immutable after creation except resources.requests and volume
 
 def class_cell(obj: Object) -> str:
     return meta.annotations(obj).get(CLASS_ANNOTATION, obj["spec"].get("storageClassName", ""))
+
+
+def difference(before: Object, after: Object) -> str:
+    lines = (json.dumps(state, indent=1, sort_keys=True).splitlines() for state in (before, after))
+    return "\n".join(list(difflib.unified_diff(*lines, lineterm=""))[2:]) + "\n"
 
 
 def _request(claim: Object) -> int:
@@ -71,14 +77,8 @@ def _validate_change(new: Object, old: Object) -> Errors:
         free.append(_ATTRIBUTES)
         if "requests" in after["resources"]:
             after["resources"]["requests"]["storage"] = _request(old)
-    changed = sorted(name for name in after | before if name not in free and after.get(name) != before.get(name))
-    if changed:
-        lines = [
-            f'{sign}  "{name}": {field.render(c["spec"].get(name))}'
-            for name in changed
-            for sign, c in zip("-+", (old, new), strict=True)
-        ]
-        yield field.forbidden("spec", "\n".join([_FROZEN, *lines, ""]))
+    if any(after.get(name) != before.get(name) for name in after | before if name not in free):
+        yield field.forbidden("spec", f"{_FROZEN}\n{difference(old['spec'], new['spec'])}")
     capacity = quantity.parse(old["status"].get("capacity", {}).get("storage", "0")).nanos
     if _request(new) < _request(old) and _request(new) <= capacity:
         yield field.forbidden("spec.resources.requests.storage", "field can not be less than status.capacity")
@@ -139,8 +139,8 @@ class PersistentVolumeClaimStrategy(Strategy):
         yield from claim_spec.validate("spec", obj["spec"])
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from metadata.validate_update(new, old)
         yield from self.validate(new)
+        yield from super().validate_update(new, old)
         yield from _validate_change(new, old)
 
     def create_warnings(self, obj: Object) -> Iterable[str]:

@@ -103,7 +103,7 @@ def _balancer_class(spec: Object) -> Errors:
     if service_spec.is_balanced(spec):
         yield from checks.syntax("spec", spec, "loadBalancerClass", names.qualified_name)
     elif "loadBalancerClass" in spec:
-        yield field.forbidden("spec.loadBalancerClass", "may only be used when service `type` is 'LoadBalancer'")
+        yield field.forbidden("spec.loadBalancerClass", _ONLY_BALANCED)
 
 
 def _traffic(spec: Object) -> Errors:
@@ -112,7 +112,7 @@ def _traffic(spec: Object) -> Errors:
     elif policy := spec.get("externalTrafficPolicy"):
         yield field.invalid("spec.externalTrafficPolicy", policy, "may only be set for externally-accessible services")
     if service_spec.needs_health_check(spec):
-        yield from checks.present("spec", spec, "healthCheckNodePort")
+        yield from checks.port("spec.healthCheckNodePort", spec["healthCheckNodePort"])
     elif port := spec.get("healthCheckNodePort"):
         detail = "may only be set when `type` is 'LoadBalancer' and `externalTrafficPolicy` is 'Local'"
         yield field.invalid("spec.healthCheckNodePort", port, detail)
@@ -169,11 +169,13 @@ def validate_change(new: Object, old: Object) -> Errors:
         if service_spec.is_headless(new) == service_spec.is_headless(old) and not both_headless:
             yield from _fixed_list("ipFamilies", new, old)
     balancer_class = new.get("loadBalancerClass")
-    if service_spec.is_balanced(new) and service_spec.is_balanced(old):
-        if balancer_class != old.get("loadBalancerClass"):
-            yield field.invalid("spec.loadBalancerClass", balancer_class, _FIXED)
-    else:
-        yield from _balancer_class(new)
+    if (
+        service_spec.is_balanced(new)
+        and service_spec.is_balanced(old)
+        and balancer_class != old.get("loadBalancerClass")
+    ):
+        yield field.invalid("spec.loadBalancerClass", balancer_class, _FIXED)
+    yield from _balancer_class(new)
     checked = service_spec.needs_health_check(new) and service_spec.needs_health_check(old)
     if checked and new.get("healthCheckNodePort") != old.get("healthCheckNodePort"):
         yield field.forbidden("spec.healthCheckNodePort", field.IMMUTABLE)

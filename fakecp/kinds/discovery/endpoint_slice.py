@@ -13,7 +13,7 @@ _CONTROLLERS = ("endpointslice-controller.k8s.io", "endpointslicemirroring-contr
 
 def _validate_address(path: str, text: str, address_type: str) -> Errors:
     if address_type in ("IPv4", "IPv6"):
-        if malformed := list(addresses.ip(path, text)):
+        if malformed := list((addresses.ip if address_type == "IPv4" else addresses.strict_ip)(path, text)):
             yield from malformed
             return
         if addresses.family(text) != address_type:
@@ -70,22 +70,25 @@ class EndpointSliceStrategy(Strategy):
             endpoint.pop("deprecatedTopology", None)
 
     def prepare_update(self, new: Object, old: Object) -> None:
-        if meta.labels(new) != meta.labels(old):
+        if meta.labels(new) != meta.labels(old) or new["endpoints"] != old["endpoints"]:
             new["metadata"]["generation"] = old["metadata"].get("generation", 0) + 1
         self.prepare_create(new)
 
     def validate(self, obj: Object) -> Errors:
+        return self._validate(obj, None)
+
+    def _validate(self, obj: Object, accepted_endpoints: list[Object] | None) -> Errors:
         yield from super().validate(obj)
         yield from checks.required_one_of("", obj, "addressType", ("FQDN", "IPv4", "IPv6"))
         if len(obj["endpoints"] or ()) > MAX_ENDPOINTS:
             yield field.too_many("endpoints", len(obj["endpoints"]), MAX_ENDPOINTS)
-        else:
+        elif obj["endpoints"] != accepted_endpoints:
             for at, endpoint in checks.each("", obj, "endpoints"):
                 yield from _validate_endpoint(at, endpoint, obj["addressType"])
         yield from _validate_ports(obj)
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from self.validate(new)
+        yield from self._validate(new, old["endpoints"])
         yield from field.immutable("addressType", new["addressType"], old["addressType"])
 
     def create_warnings(self, obj: Object) -> Iterable[str]:

@@ -22,14 +22,12 @@ _CORE_NAMES = {
 _OWN_NAMES = {theirs: ours for ours, theirs in _CORE_NAMES.items()}
 _ALWAYS_IN_CORE = {"reportingComponent": "", "reportingInstance": ""}
 _STRUCTS = {"involvedObject": "ObjectReference", "related": "ObjectReference", "source": "EventSource"}
-_IMMUTABLE = {
-    **dict.fromkeys(("involvedObject", "reason", "message", "source"), ""),
-    **dict.fromkeys(("firstTimestamp", "lastTimestamp"), None),
-    "count": 0,
-    **dict.fromkeys(("type", "eventTime", "action"), ""),
-    "related": None,
-    **_ALWAYS_IN_CORE,
-}
+_ZEROS = {"count": 0, "related": None}
+# Upstream checks the reason twice.
+_IMMUTABLE = (
+    *("involvedObject", "reason", "message", "source", "firstTimestamp", "lastTimestamp", "count", "reason", "type"),
+    *("eventTime", "action", "related", "reportingComponent", "reportingInstance"),
+)
 
 
 def to_stored(obj: Object) -> Object:
@@ -80,7 +78,8 @@ class EventStrategy(Strategy):
         yield from metadata.validate_update(new, old)
         if new.get("series") != old.get("series"):
             yield from _validate_series(new)
-        for name, zero in _IMMUTABLE.items():
+        for name in _IMMUTABLE:
+            zero = _ZEROS.get(name, "")
             if (value := after.get(name, zero)) != before.get(name, zero):
                 shown = go_values.internal(f"core.v1.{_STRUCTS[name]}", value) if name in _STRUCTS else value
                 path = "reportingController" if name == "reportingComponent" else name

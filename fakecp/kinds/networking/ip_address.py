@@ -4,7 +4,7 @@ from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds import addresses, checks, go_values, metadata
-from fakecp.kinds.strategy import Strategy
+from fakecp.kinds.strategy import Strategy, age
 
 
 def _canonical_ip(name: str) -> list[str]:
@@ -38,7 +38,11 @@ class IPAddressStrategy(Strategy):
     def cells(self, obj: Object, now: float) -> list[Any]:
         parent = obj["spec"]["parentRef"]
         resource = ".".join(filter(None, (parent["resource"], parent.get("group")))).lower()
-        return [meta.name(obj), "/".join(filter(None, (resource, parent.get("namespace"), parent["name"])))]
+        return [
+            meta.name(obj),
+            "/".join(filter(None, (resource, parent.get("namespace"), parent["name"]))),
+            age(obj, now),
+        ]
 
 
 STRATEGY = IPAddressStrategy()

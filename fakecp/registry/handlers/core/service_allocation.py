@@ -39,9 +39,9 @@ class Allocator:
         # A write that waits for a webhook has not stored its pick yet.
         self._recent: collections.deque[int] = collections.deque(maxlen=RECENT_PICKS)
 
-    def assign(self, service: Object, old: Object) -> None:
+    def assign(self, service: Object, old: Object, *, dry_run: bool) -> None:
         """Give the Service what it lacks, and refuse what it cannot have. `old` is its former spec, or empty."""
-        spec = service["spec"]
+        spec, self._dry_run = service["spec"], dry_run
         if service_spec.has_cluster_ip(spec) and "clusterIP" not in old and spec.get("clusterIP") != "None":
             self._assign_ip(service)
         taken: set[int] = set()
@@ -69,10 +69,13 @@ class Allocator:
             address = ipaddress.ip_address(ip)
             if not any(address in net and address not in (net[0], net[-1]) for net in networks):
                 problem = "the provided network does not match the current range"
+                if self._dry_run and networks:
+                    problem = (
+                        f"the provided IP ({ip}) is not in the valid range. The range of valid IPs is {networks[0]}"
+                    )
             elif self._ip_taken(ip):
                 problem = "provided IP is already allocated"
             else:
-                spec["clusterIP"], spec["clusterIPs"] = ip, [ip]
                 return
             detail = f"failed to allocate IP {spec['clusterIP']}: {problem}"
             raise _refusal(service, "spec.clusterIPs", spec["clusterIPs"], detail)
@@ -130,7 +133,8 @@ class Allocator:
         return port
 
     def _port_problem(self, port: int, taken: set[int]) -> str:
-        if port not in NODE_PORTS:
+        # Upstream does not look at the range in a dry run.
+        if port not in NODE_PORTS and not self._dry_run:
             valid = f"{NODE_PORTS[0]}-{NODE_PORTS[-1]}"
             return f"provided port is not in the valid range. The range of valid ports is {valid}"
         return "provided port is already allocated" if port in taken or self._port_taken(port) else ""

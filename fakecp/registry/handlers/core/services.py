@@ -26,20 +26,20 @@ class Services(Stored):
         self._allocator = service_allocation.Allocator(self.backend.store, self.backend.entropy)
 
     def prepare_create(self, request: Request, obj: Object) -> None:
-        self._allocate(obj, {})
+        self._allocate(request, obj, {})
         super().prepare_create(request, obj)
 
     def prepare_update(self, request: Request, new: Object, old: Object) -> None:
         if not request.subresource:
             service_families.keep_allocated(new["spec"], old["spec"])
-            self._allocate(new, old["spec"])
+            self._allocate(request, new, old["spec"])
         super().prepare_update(request, new, old)
 
-    def _allocate(self, service: Object, old: Object) -> None:
+    def _allocate(self, request: Request, service: Object, old: Object) -> None:
         service_families.align_cluster_ips(service["spec"], old)
         if problems := service_families.settle_families(service["spec"], old):
             raise Invalid.of("", "Service", meta.name(service), problems)
-        self._allocator.assign(service, old)
+        self._allocator.assign(service, old, dry_run=request.dry_run)
 
     async def commit(
         self, request: Request, obj: Object, current: Record | None, *, deleted: bool = False, code: int = 200

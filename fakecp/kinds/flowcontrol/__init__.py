@@ -1,0 +1,1 @@
+"""The kinds of flowcontrol.apiserver.k8s.io. They are stored and checked, and throttle nothing."""
