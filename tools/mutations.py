@@ -33,8 +33,8 @@ ORDER_ATTEMPTS = 30
 
 EMPTY = re.compile(r"(?<=:)( ?)(\{\}|\[\])")
 """A known difference: where a message shows a value, fakecp does not tell an empty list or map from null."""
-REFUSED_WHEN_EMPTY = re.compile(r'"(policies|claims|resizePolicy|ports)": \[\]')
-"""The same difference, where upstream refuses an empty list and takes an absent one."""
+MATTERS_WHEN_EMPTY = re.compile(r'"(items|policies|claims|resizePolicy|ports)": \[\]')
+"""The same difference, where upstream treats an empty list otherwise than an absent one."""
 
 
 class _Link(http.client.HTTPSConnection):
@@ -144,7 +144,7 @@ class Campaign:
             self.rng.setstate(state)
             bodies.append(body := copy.deepcopy(original))
             changes.append([self.mutator.mutate(body, parts) for _ in range(self.rng.choice((1, 1, 2, 3, 6)))])
-        if changes[0] != changes[1] or REFUSED_WHEN_EMPTY.search(json.dumps(bodies[0])):
+        if changes[0] != changes[1] or MATTERS_WHEN_EMPTY.search(json.dumps(bodies[0])):
             return
         trial = f"{verb} {path.removeprefix(self.path).removeprefix(self.collection)} {'; '.join(changes[0])}"
         differences = list(self._compare(trial, [{verb: f"{path}?dryRun=All", "body": body} for body in bodies]))

@@ -110,7 +110,6 @@ def positive_quantity(path: str, text: str) -> Errors:
 def driver_name(path: str, name: str) -> Errors:
     if not name:
         yield field.required(path)
-        return
     if len(name.encode()) > 63:
         yield field.too_long(path, 63)
     yield from field.each_invalid(path, name, names.dns_subdomain(name.lower()))

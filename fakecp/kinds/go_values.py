@@ -21,6 +21,9 @@ _INTERNAL_ORDER = {
         affinity schedulerName tolerations hostAliases priorityClassName priority preemptionPolicy dnsConfig
         readinessGates runtimeClassName overhead enableServiceLinks topologySpreadConstraints os schedulingGates
         resourceClaims resources hostnameOverride""",
+    _CORE + "PodSecurityContext": """seLinuxOptions windowsOptions runAsUser runAsGroup runAsNonRoot supplementalGroups
+        supplementalGroupsPolicy fsGroup fsGroupChangePolicy sysctls seccompProfile appArmorProfile
+        seLinuxChangePolicy""",
     _CORE + "PersistentVolumeClaimSpec": """accessModes selector resources volumeName storageClassName volumeMode
         dataSource dataSourceRef volumeAttributesClassName""",
     _BATCH + "JobSpec": """parallelism completions podFailurePolicy successPolicy activeDeadlineSeconds backoffLimit

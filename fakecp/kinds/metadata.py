@@ -8,9 +8,41 @@ from fakecp.api.meta import Object
 
 MAX_ANNOTATION_BYTES = 256 * 1024
 MAX_MANAGER_BYTES = 128
+STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
+_ANY_FINALIZER = (
+    "coordination.k8s.io",
+    "admissionregistration.k8s.io",
+    "apiextensions.k8s.io",
+    "apiregistration.k8s.io",
+)
+"""The built-in groups whose rules are not those of the core group."""
 
 
 def validate(obj: Object, name_rule: names.Rule) -> Errors:
+    """For a built-in kind."""
+    yield from validate_common(obj, name_rule)
+    yield from _validate_finalizer_names(obj)
+
+
+def validate_update(new: Object, old: Object) -> Errors:
+    """For a built-in kind."""
+    yield from validate_common_update(new, old)
+    yield from _validate_finalizer_names(new)
+
+
+def _validate_finalizer_names(obj: Object) -> Errors:
+    for index, name in enumerate(meta.finalizers(obj)):
+        if obj["apiVersion"].partition("/")[0] not in _ANY_FINALIZER:
+            yield from validate_standard_finalizer(f"metadata.finalizers[{index}]", name)
+
+
+def validate_standard_finalizer(path: str, name: str) -> Errors:
+    if "/" not in name and name not in STANDARD_FINALIZERS:
+        yield field.invalid(path, name, "name is neither a standard finalizer name nor is it fully qualified")
+
+
+def validate_common(obj: Object, name_rule: names.Rule) -> Errors:
+    """For an object of any kind."""
     metadata = obj["metadata"]
     if prefix := metadata.get("generateName"):
         # A prefix may end in a dash, since letters will follow.
@@ -27,7 +59,7 @@ def validate(obj: Object, name_rule: names.Rule) -> Errors:
     yield from validate_finalizers("metadata.finalizers", meta.finalizers(obj))
 
 
-def validate_update(new: Object, old: Object) -> Errors:
+def validate_common_update(new: Object, old: Object) -> Errors:
     if meta.is_deleting(old) and (added := sorted(set(meta.finalizers(new)) - set(meta.finalizers(old)))):
         found = f"found new finalizers []string{{{', '.join(map(field.quote, added))}}}"
         yield field.forbidden(

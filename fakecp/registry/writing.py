@@ -95,7 +95,7 @@ class Writing(Reading):
         request = dataclasses.replace(request, name=meta.name(obj))
         self.prepare_create(request, obj)
         strategy = request.served.strategy
-        refuse_invalid(request, list(strategy.validate(obj)) or metadata_rules.validate(obj, names.path_segment))
+        refuse_invalid(request, list(strategy.validate(obj)) or metadata_rules.validate_common(obj, names.path_segment))
         request.warnings += strategy.create_warnings(obj)
         await self.backend.admission.validate(admission)
         if (
@@ -142,7 +142,10 @@ class Writing(Reading):
         self.prepare_update(request, new, old)
         strategy = request.served.strategy
         rules = strategy.subresources[request.subresource] if request.subresource else strategy
-        common = [*metadata_rules.validate(new, names.path_segment), *metadata_rules.validate_update(new, old)]
+        common = [
+            *metadata_rules.validate_common(new, names.path_segment),
+            *metadata_rules.validate_common_update(new, old),
+        ]
         refuse_invalid(request, [*common, *rules.validate_update(new, old)])
         request.warnings += rules.update_warnings(new, old)
         if entries.differ_only_in_times(new, old):

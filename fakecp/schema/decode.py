@@ -140,7 +140,7 @@ def _struct(node: Node) -> Decoder:
 
 def _plan(field: Field) -> tuple[Decoder, bool]:
     """How to decode a field, and whether an empty value stays."""
-    return _decoder(field.node), field.pointer or field.node.type == "object"
+    return _decoder(field.node), field.pointer or field.node.type in ("object", "IntOrString", "RawExtension")
 
 
 def _array(node: Node) -> Decoder:

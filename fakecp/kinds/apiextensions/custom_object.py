@@ -88,10 +88,10 @@ class CustomStrategy(Strategy):
             new["metadata"]["generation"] = old["metadata"].get("generation", 0) + 1
 
     def validate(self, obj: Object) -> Errors:
-        return self._validate(obj, ABSENT, super().validate(obj))
+        return self._validate(obj, ABSENT, metadata.validate_common(obj, self.name_rule))
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        return self._validate(new, old, metadata.validate_update(new, old))
+        return self._validate(new, old, metadata.validate_common_update(new, old))
 
     def _validate(self, obj: Object, old: Any, of_metadata: Errors) -> Errors:
         if obj["kind"] != self._kind:

@@ -33,4 +33,6 @@ def _validate_resource(resource: Object) -> Errors:
     if resource.get("kind"):
         yield from validate_kind("kind", resource["kind"])
     if "metadata" in resource:
-        yield from metadata.validate(meta.with_metadata(resource, name=meta.name(resource) or "x"), names.path_segment)
+        yield from metadata.validate_common(
+            meta.with_metadata(resource, name=meta.name(resource) or "x"), names.path_segment
+        )

@@ -56,6 +56,7 @@ class AutoscalerStatusRules(StatusRules):
     def prepare_update(self, new: Object, old: Object) -> None:
         super().prepare_update(new, old)
         version_1.carry_over(old, new, "metrics", "behavior")
+        _as_read_back(new)
 
     def validate_update(self, new: Object, old: Object) -> Errors:
         yield from super().validate_update(new, old)

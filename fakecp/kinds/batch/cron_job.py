@@ -9,7 +9,7 @@ from fakecp.kinds import checks, go_values, metadata
 from fakecp.kinds.apps import workload
 from fakecp.kinds.batch import job, job_spec
 from fakecp.kinds.pod_spec import defaults
-from fakecp.kinds.strategy import age
+from fakecp.kinds.strategy import StatusRules, age
 
 MAX_NAME_LENGTH = 52
 """A Job's name is this and eleven more."""
@@ -17,7 +17,14 @@ _JOB = "spec.jobTemplate.spec"
 _SPEC = {"concurrencyPolicy": "Allow", "suspend": False, "successfulJobsHistoryLimit": 3, "failedJobsHistoryLimit": 1}
 
 
+class CronJobStatusRules(StatusRules):
+    def validate_update(self, new: Object, old: Object) -> Errors:
+        """Upstream has none but those that hold for every kind."""
+        return iter(())
+
+
 class CronJobStrategy(workload.TemplateStrategy):
+    subresources = {"status": CronJobStatusRules()}
     template_path = ("spec", "jobTemplate", "spec", "template")
 
     def default(self, obj: Object) -> None:

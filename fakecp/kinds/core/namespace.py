@@ -6,8 +6,6 @@ from fakecp.api.meta import Object
 from fakecp.kinds import checks, metadata
 from fakecp.kinds.strategy import StatusRules, Strategy, UpdateRules, age, text_at
 
-STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
-
 
 class FinalizeRules(UpdateRules):
     def prepare_update(self, new: Object, old: Object) -> None:
@@ -61,8 +59,7 @@ class NamespaceStrategy(Strategy):
 
 def _validate_finalizer(path: str, name: str) -> Errors:
     yield from field.each_invalid(path, name, names.qualified_name(name))
-    if "/" not in name and name not in STANDARD_FINALIZERS:
-        yield field.invalid(path, name, "name is neither a standard finalizer name nor is it fully qualified")
+    yield from metadata.validate_standard_finalizer(path, name)
 
 
 STRATEGY = NamespaceStrategy()

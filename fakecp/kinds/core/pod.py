@@ -13,7 +13,6 @@ SCHEDULING_GATED = {
     "type": "PodScheduled",
     "status": "False",
     "lastProbeTime": None,
-    "lastTransitionTime": None,
     "reason": "SchedulingGated",
     "message": "Scheduling is blocked due to non-empty scheduling gates",
 }
@@ -50,7 +49,9 @@ class PodStrategy(Strategy):
         spec = obj["spec"]
         obj["status"] = {"phase": "Pending", "qosClass": pods.qos_class(obj)}
         if "schedulingGates" in spec:
-            obj["status"]["conditions"] = [dict(SCHEDULING_GATED)]
+            obj["status"]["conditions"] = [
+                SCHEDULING_GATED | {"lastTransitionTime": obj["metadata"]["creationTimestamp"]}
+            ]
         # Admission may have named the account.
         meta.put(spec, "serviceAccount", spec.get("serviceAccountName"))
         disabled.drop_from_spec(spec)

@@ -108,7 +108,9 @@ def _validate_addresses(status: Object, group: str) -> Errors:
         shown = go_values.internal("core.v1.PodIP", listed)
         texts = [address["ip"] for address in listed]
         if unreadable := [text for text in texts if not addresses.family(text)]:
-            problem = f"failed to check for dual stack with error:invalid IP address: {unreadable[0]}"
+            problem = (
+                f"failed to check for dual stack with error:invalid IP[{texts.index(unreadable[0])}]: {unreadable[0]}"
+            )
             yield field.FieldError("InternalError", f"status.{group}", f"Internal error: {problem}")
         if sorted(map(addresses.family, texts)) != ["IPv4", "IPv6"]:
             yield field.invalid(f"status.{group}", shown, "may specify no more than one IP for each IP family")

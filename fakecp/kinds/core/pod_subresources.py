@@ -106,17 +106,20 @@ def _validate_containers(new: Object, old: Object) -> Errors:
             if not before["resources"].get(side, {}).keys() <= container["resources"].get(side, {}).keys():
                 yield field.forbidden(f"{at}.resources.{side}", f"resource {side} cannot be removed")
     for (_, container), before in pairs["containers"]:
-        if not equality.same(_fixed_part(container), _fixed_part(before)):
+        if not equality.same(_unresized(container, before), before):
             yield field.forbidden("spec", "only cpu and memory resources are mutable")
     for (_, container), before in pairs["initContainers"]:
         if not pods.is_sidecar(container):
             if not equality.same(container, before):
                 yield field.forbidden("spec", "resources for non-sidecar init containers are immutable")
-        elif not equality.same(_fixed_part(container), _fixed_part(before)):
+        elif not equality.same(_unresized(container, before), before):
             yield field.forbidden("spec", "only cpu and memory resources for sidecar containers are mutable")
 
 
-def _fixed_part(container: Object) -> Object:
-    resources = container["resources"]
-    others = {side: resources.get(side, {}) | {"cpu": "0", "memory": "0"} for side in defaults.SIDES}
-    return container | {"resources": resources | others}
+def _unresized(container: Object, before: Object) -> Object:
+    """With its old CPU and memory. Upstream loses the claims here, and does not look at a side that is new."""
+    resources = {}
+    for side in before["resources"].keys() & defaults.SIDES:
+        resources[side] = dict(container["resources"].get(side, {}))
+        meta.carry_over(before["resources"][side], resources[side], "cpu", "memory")
+    return container | {"resources": resources}

@@ -17,6 +17,7 @@ POD_SECCOMP = "seccomp.security.alpha.kubernetes.io/pod"
 CONTAINER_SECCOMP = "container.seccomp.security.alpha.kubernetes.io/"
 _TOLERATIONS = "scheduler.alpha.kubernetes.io/tolerations"
 _DELETION_COST = "controller.kubernetes.io/pod-deletion-cost"
+_USE_THE_FIELD = 'deprecated since v1.30; use the "appArmorProfile" field instead'
 _LOCAL = "localhost/"
 _APP_ARMOR_TYPES = {"unconfined": "Unconfined", "runtime/default": "RuntimeDefault"}
 _SECCOMP_TYPES = _APP_ARMOR_TYPES | {"docker/default": "RuntimeDefault"}
@@ -59,7 +60,7 @@ def _validate_tolerations(path: str, text: str) -> Errors:
 
 def validate_update(new: Object, old: Object) -> Errors:
     now, before = meta.annotations(new), meta.annotations(old)
-    if now == before:
+    if not now and not before:
         return
     changed = [(key, "remove or update") for key, value in before.items() if now.get(key) != value]
     for key, verb in (*changed, *((key, "add") for key in now if key not in before)):
@@ -118,6 +119,17 @@ def copy_app_armor_to_fields(pod: Object) -> Iterator[str]:
             continue
         profile = _profile(meta.annotations(pod)[key], _APP_ARMOR_TYPES)
         name = (profile or {}).get("localhostProfile", "any")
-        if profile and profile != _app_armor(spec) and 0 < len(name) < 4096 and name == name.strip():
+        if profile and 0 < len(name) < 4096 and name == name.strip():
+            if profile == _app_armor(spec):
+                continue
             container.setdefault("securityContext", {})["appArmorProfile"] = profile
-            yield f'metadata.annotations[{key}]: deprecated since v1.30; use the "appArmorProfile" field instead'
+        yield f"metadata.annotations[{key}]: {_USE_THE_FIELD}"
+
+
+def app_armor_warnings(prefix: str, template: Object, container: Object) -> Iterator[str]:
+    """A template's annotations stay as they are."""
+    annotation = meta.annotations(template).get(key := APP_ARMOR + container["name"])
+    if annotation is None or _app_armor(container):
+        return
+    if _profile(annotation, _APP_ARMOR_TYPES) != _app_armor(template["spec"]):
+        yield f"{prefix}metadata.annotations[{key}]: {_USE_THE_FIELD}"

@@ -9,10 +9,7 @@ from fakecp.api.meta import Object
 from fakecp.kinds import checks, go_values
 from fakecp.kinds.pod_spec import defaults, environment, mounts, probes, resources, security
 
-_NOT_EPHEMERAL = (
-    *("ports", "resources", "resizePolicy", "restartPolicy"),
-    *("livenessProbe", "readinessProbe", "startupProbe", "lifecycle"),
-)
+_NOT_EPHEMERAL = ("ports", "resources", "resizePolicy", "livenessProbe", "readinessProbe", "startupProbe", "lifecycle")
 
 
 def every(path: str, spec: Object) -> Iterator[tuple[str, Object]]:
@@ -52,15 +49,12 @@ class ContainerRules:
             yield from _validate_unique(at, container, taken)
             if not container.keys().isdisjoint(probes.FIELDS):
                 yield from probes.validate(at, container, self.spec["terminationGracePeriodSeconds"])
-            if "restartPolicy" in container:
-                yield field.forbidden(f"{at}.restartPolicy", "may not be set for non-init containers")
         yield from _validate_host_ports(path, containers)
 
     def _init(self, taken: set[str]) -> Errors:
         path = f"{self.path}.initContainers"
         for at, container in checks.indexed(path, self.spec["initContainers"]):
             yield from self._common(at, container)
-            yield from checks.one_of(at, container, "restartPolicy", ("Always",))
             if container["name"] or "" in taken:
                 yield from _validate_unique(at, container, taken)
             yield from _validate_host_ports(path, [container])

@@ -20,11 +20,13 @@ _HTTP_GET = {"path": "/", "scheme": "HTTP"}
 _HOST_PART = "[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?"
 _PATH_PART = "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
 _IMAGE = re.compile(
-    rf"(?:(?:{_HOST_PART}(?:\.{_HOST_PART})*|\[[a-fA-F0-9:]+\])(?::[0-9]+)?/)?{_PATH_PART}(?:/{_PATH_PART})*"
+    rf"(?:(?:{_HOST_PART}(?:\.{_HOST_PART})*|\[[a-fA-F0-9:]+\])(?::[0-9]+)?/)?(?P<path>{_PATH_PART}(?:/{_PATH_PART})*)"
     r"(?::(?P<tag>\w[\w.-]{0,127}))?(?P<digest>@sha(?:256:[0-9a-f]{64}|384:[0-9a-f]{96}|512:[0-9a-f]{128}))?",
     re.ASCII,
 )
+_IMAGE_ID = re.compile("[0-9a-f]{64}")
 _MAX_IMAGE_LENGTH = 600
+_MAX_IMAGE_PATH = 255
 
 
 def fill(target: Object, defaults: Object) -> None:
@@ -128,8 +130,10 @@ def _round_requirements(resources: Object) -> None:
 
 def _pull_policy(image: str) -> str:
     """An image that cannot be parsed has no tag."""
-    match = _IMAGE.fullmatch(image) if len(image) <= _MAX_IMAGE_LENGTH else None
-    latest = match and (match["tag"] == "latest" or not (match["tag"] or match["digest"]))
+    match = _IMAGE.fullmatch(image) if len(image) <= _MAX_IMAGE_LENGTH and not _IMAGE_ID.fullmatch(image) else None
+    if match is None or len(match["path"]) + (0 if "/" in image else len("library/")) > _MAX_IMAGE_PATH:
+        return "IfNotPresent"
+    latest = match["tag"] == "latest" or not (match["tag"] or match["digest"])
     return "Always" if latest else "IfNotPresent"
 
 

@@ -159,9 +159,8 @@ def _container_annotations(prefix: str, pod: Object, container: Object) -> Itera
     context, noted = container.get("securityContext", {}), meta.annotations(pod)
     if (key := annotations.CONTAINER_SECCOMP + container["name"]) in noted and "seccompProfile" not in context:
         yield f"{prefix}metadata.annotations[{key}]: {_NO_SECCOMP}"
-    has_field = "appArmorProfile" in context or "appArmorProfile" in pod["spec"]["securityContext"]
-    if prefix and (key := annotations.APP_ARMOR + container["name"]) in noted and not has_field:
-        yield f'{prefix}metadata.annotations[{key}]: deprecated since v1.30; use the "appArmorProfile" field instead'
+    if prefix:
+        yield from annotations.app_armor_warnings(prefix, pod, container)
 
 
 def _container(path: str, container: Object) -> Iterator[str]:

@@ -13,6 +13,7 @@ _LINUX_POD_FIELDS = """securityContext.appArmorProfile securityContext.seLinuxOp
     securityContext.supplementalGroupsPolicy securityContext.seLinuxChangePolicy"""
 _LINUX_CONTAINER_FIELDS = """appArmorProfile seLinuxOptions seccompProfile capabilities readOnlyRootFilesystem
     privileged allowPrivilegeEscalation procMount runAsUser runAsGroup"""
+_SYSTEMS = ("linux", "windows")
 _NET_BIOS = r'[^\\/:\*\?"<>|\.][^\\/:\*\?"<>|]{0,14}'
 _DNS_PART = "[a-zA-Z0-9](?:[a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?"
 _USER_SYMBOLS = '"/\\:;|=,+*?<>@[]'
@@ -22,13 +23,16 @@ Containers = list[tuple[str, Object]]
 
 
 def validate_os(path: str, spec: Object, containers: Containers) -> Errors:
-    yield from checks.required_one_of(f"{path}.os", spec["os"], "name", ("linux", "windows"), "")
-    if spec["os"]["name"] == "linux":
+    if not spec["os"]["name"]:
+        yield field.required(f"{path}.os.name")
+    elif spec["os"]["name"] not in _SYSTEMS:
+        yield field.not_supported(f"{path}.os", spec["os"]["name"], _SYSTEMS)
+    elif spec["os"]["name"] == "linux":
         for at, holder in ((path, spec), *containers):
             if "windowsOptions" in holder.get("securityContext", ()):
                 detail = "windows options cannot be set for a linux pod"
                 yield field.forbidden(f"{at}.securityContext.windowsOptions", detail)
-    elif spec["os"]["name"] == "windows":
+    else:
         found = [f"{path}.{name}" for name in _LINUX_POD_FIELDS.split() if meta.dig(spec, *name.split(".")) is not None]
         for at, container in containers:
             context = container.get("securityContext", ())
