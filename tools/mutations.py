@@ -28,13 +28,10 @@ MANIFESTS = Path(__file__).with_name("manifests")
 TABLE = "application/json;as=Table;v=v1;g=meta.k8s.io"
 NEVER_STORED = ("admissionregistration", "apiextensions", "flowcontrol", "servicecidrs", "ipaddresses")
 """Storing these would change how the server treats its other clients."""
+HUNG_UP = 0
+"""In place of a status code. The real server hangs up when its validation panics, which fakecp does not copy."""
 ORDER_ATTEMPTS = 30
 """Go walks maps in random order, so an answer that differs only in order is asked for again."""
-
-EMPTY = re.compile(r"(?<=:)( ?)(\{\}|\[\])")
-"""A known difference: where a message shows a value, fakecp does not tell an empty list or map from null."""
-MATTERS_WHEN_EMPTY = re.compile(r'"(items|policies|claims|resizePolicy|ports)": \[\]')
-"""The same difference, where upstream treats an empty list otherwise than an absent one."""
 
 
 class _Link(http.client.HTTPSConnection):
@@ -60,17 +57,21 @@ class Connected(Server):
 class Side:
     """One server, with a namespace of its own for one manifest."""
 
-    def __init__(self, server: Server) -> None:
-        self.play = Play(server, {}, {})
+    def __init__(self, server: Connected) -> None:
+        self.server, self.play = server, Play(server, {}, {})
         self.play.request({"post": "/api/v1/namespaces", "body": {"metadata": {"name": "$ns"}}})
 
     def ask(self, step: Json) -> Json:
         self.play.seen.clear()
         self.play.allocated.clear()
-        answer = self.play.step(step)
+        try:
+            answer = self.play.step(step)
+        except http.client.RemoteDisconnected:
+            self.server.close()
+            return {"code": HUNG_UP, "body": {}}
         if answer["code"] == 422:
             causes = (f"{one.get('field')}: {one['message']}" for one in answer["body"]["details"].get("causes", ()))
-            answer["body"] = {"causes": [EMPTY.sub(r"\1null", cause) for cause in causes]}
+            answer["body"] = {"causes": list(causes)}
         return answer
 
     def close(self, path: str) -> None:
@@ -91,7 +92,7 @@ class Difference:
 
 
 class Campaign:
-    def __init__(self, manifest: Json, real: Server, fake: Server, seed: int) -> None:
+    def __init__(self, manifest: Json, real: Connected, fake: Connected, seed: int) -> None:
         self.manifest, self.sides = manifest, (Side(real), Side(fake))
         version, entries = manifest["apiVersion"], builtin.table("resources")[manifest["apiVersion"]]
         entry = next(entry for entry in entries if entry["kind"] == manifest["kind"] and "/" not in entry["name"])
@@ -103,7 +104,7 @@ class Campaign:
         # What is changed outside a namespace, such as a default class, could reach the server's other clients.
         self.wanders = entry["namespaced"] or entry["kind"] == "Node"
         self.current: list[Json] = []
-        self.last_code = 0
+        self.codes = (0, 0)
         self.rng = random.Random(f"{seed} {title(manifest)}")
         self.mutator = Mutator(self.rng, manifest, builtin.struct(entry["type"]))
 
@@ -144,20 +145,24 @@ class Campaign:
             self.rng.setstate(state)
             bodies.append(body := copy.deepcopy(original))
             changes.append([self.mutator.mutate(body, parts) for _ in range(self.rng.choice((1, 1, 2, 3, 6)))])
-        if changes[0] != changes[1] or MATTERS_WHEN_EMPTY.search(json.dumps(bodies[0])):
+        if changes[0] != changes[1]:
             return
         trial = f"{verb} {path.removeprefix(self.path).removeprefix(self.collection)} {'; '.join(changes[0])}"
-        differences = list(self._compare(trial, [{verb: f"{path}?dryRun=All", "body": body} for body in bodies]))
+        steps = [{verb: f"{path}?dryRun=All", "body": body} for body in bodies]
+        differences = list(self._compare(trial, steps))
+        # A known difference: fakecp's validation does not tell an empty list or map from an absent one.
+        if differences and 422 in self.codes and sum(map(self.mutator.drop_empty, bodies)):
+            differences = list(self._compare(trial, steps))
         yield from differences
-        if self.wanders and not differences and self.last_code == 200 and self.rng.random() < 0.3:
+        if self.wanders and not differences and self.codes == (200, 200) and self.rng.random() < 0.3:
             for side, body in zip(self.sides, bodies, strict=True):
                 side.play.request({verb: path, "body": body})
             yield from self._compare_rows(trial)
 
     def _compare(self, trial: str, steps: list[Json]) -> Iterator[Difference]:
         wanted, got = (side.ask(step) for side, step in zip(self.sides, steps, strict=True))
-        self.last_code = wanted["code"]
-        if wanted == got:
+        self.codes = (wanted["code"], got["code"])
+        if wanted == got or wanted["code"] == HUNG_UP:
             return
         reordered = sorted(json.dumps(wanted)) == sorted(json.dumps(got))
         if not reordered or all(self.sides[0].ask(steps[0]) == wanted for _ in range(ORDER_ATTEMPTS)):

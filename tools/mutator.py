@@ -56,9 +56,7 @@ class Mutator:
         """Make one change in place, under one of these top-level fields, and describe it."""
         places = [place for place in self._places(obj, self._root, ()) if place[0][0] in within]
         steps, value, node = self._rng.choice(places)
-        parent: Any = obj
-        for step in steps[:-1]:
-            parent = parent[step]
+        parent = _parent(obj, steps)
         roll = self._rng.random()
         if roll < 0.2 and len(steps) > 1:
             del parent[steps[-1]]
@@ -75,6 +73,14 @@ class Mutator:
             return "nothing"
         parent[steps[-1]] = self._invent(node, steps)
         return f"set {_spelt(steps)} to {json.dumps(parent[steps[-1]])}"
+
+    def drop_empty(self, obj: Json) -> int:
+        """Remove the fields that hold an empty list or map, and count them."""
+        places = self._places(obj, self._root, ())
+        empty = [steps for steps, value, node in places if not value and node.type in ("array", "map")]
+        for steps in reversed(empty):
+            del _parent(obj, steps)[steps[-1]]
+        return len(empty)
 
     def _places(self, value: Any, node: Node, steps: Steps) -> Iterator[tuple[Steps, Any, Node]]:
         if steps and value is not None and node.type != "any":
@@ -108,6 +114,12 @@ class Mutator:
             holder = node if node.type == "object" else holder
             node = node.element if isinstance(step, int) or node.type == "array" else node.child(step)
         return _enum(holder, str(_field_name(steps)))
+
+
+def _parent(obj: Any, steps: Steps) -> Any:
+    for step in steps[:-1]:
+        obj = obj[step]
+    return obj
 
 
 def _spared(steps: Steps, node: Node) -> set[str]:

@@ -11,6 +11,13 @@ from fakecp.schema.node import Field, Node
 _INITIALISMS = re.compile(
     r"^(?:api|dns|uid|ip|os|tty|http|tcp|grpc|fs|se|csi|nfs|gmsa|rbd|iscsi|fc|gce|aws)(?![a-z])|^."
 )
+_GO_NAMES = {
+    **{"cephfs": "CephFS", "storageos": "StorageOS", "pdName": "PDName", "iqn": "IQN", "wwids": "WWIDs"},
+    **{"chapAuthDiscovery": "DiscoveryCHAPAuth", "chapAuthSession": "SessionCHAPAuth", "diskURI": "DataDiskURI"},
+    **{"sslEnabled": "SSLEnabled", "GlusterfsVolumeSource.endpoints": "EndpointsName"},
+    **{"RBDVolumeSource.monitors": "CephMonitors", "RBDVolumeSource.image": "RBDImage"},
+    **{"RBDVolumeSource.pool": "RBDPool", "RBDVolumeSource.user": "RadosUser"},
+}
 _ZEROS = {"string": "", "bool": False, "int32": 0, "int64": 0, "IntOrString": 0, "Quantity": "0"}
 _CORE, _BATCH = "io.k8s.api.core.v1.", "io.k8s.api.batch.v1."
 _HOST_FIELDS = ("hostNetwork", "hostPID", "hostIPC", "shareProcessNamespace", "hostUsers")
@@ -21,6 +28,9 @@ _INTERNAL_ORDER = {
         affinity schedulerName tolerations hostAliases priorityClassName priority preemptionPolicy dnsConfig
         readinessGates runtimeClassName overhead enableServiceLinks topologySpreadConstraints os schedulingGates
         resourceClaims resources hostnameOverride""",
+    _CORE + "Volume": """name hostPath emptyDir gcePersistentDisk awsElasticBlockStore gitRepo secret nfs iscsi
+        glusterfs persistentVolumeClaim rbd quobyte flexVolume cinder cephfs flocker downwardAPI fc azureFile configMap
+        vsphereVolume azureDisk photonPersistentDisk projected portworxVolume scaleIO storageos csi ephemeral image""",
     _CORE + "PodSecurityContext": """seLinuxOptions windowsOptions runAsUser runAsGroup runAsNonRoot supplementalGroups
         supplementalGroupsPolicy fsGroup fsGroupChangePolicy sysctls seccompProfile appArmorProfile
         seLinuxChangePolicy""",
@@ -64,8 +74,9 @@ def _tagged(node: Node, value: Any) -> Any:
     return {key: _tagged(node.child(key), value[key]) for key in keys}
 
 
-def _go_name(name: str) -> str:
-    return _INITIALISMS.sub(lambda match: match[0].upper(), name)
+def _go_name(node: Node, name: str) -> str:
+    irregular = _GO_NAMES.get(f"{node.name.removeprefix(_CORE)}.{name}") or _GO_NAMES.get(name)
+    return irregular or _INITIALISMS.sub(lambda match: match[0].upper(), name)
 
 
 def _member(known: Field, value: Any) -> Any:
@@ -84,8 +95,8 @@ def _internal(node: Node, value: Any) -> Any:
         if name == "metadata":
             shown |= _member(node.fields[name], value.get(name))
         elif name not in ("kind", "apiVersion") or "metadata" not in node.fields:
-            shown[_go_name(name)] = _member(node.fields[name], value.get(name))
+            shown[_go_name(node, name)] = _member(node.fields[name], value.get(name))
     if node.name == _CORE + "PodSpec" and shown["SecurityContext"] is not None:
-        host = {_go_name(name): _member(node.fields[name], value.get(name)) for name in _HOST_FIELDS}
+        host = {_go_name(node, name): _member(node.fields[name], value.get(name)) for name in _HOST_FIELDS}
         shown["SecurityContext"] = host | shown["SecurityContext"]
     return shown

@@ -71,6 +71,10 @@ class Strategy(UpdateRules):
         """One for each column of the kind's table."""
         return [meta.name(obj), obj["metadata"].get("creationTimestamp")]
 
+    def row_conditions(self, obj: Object) -> list[Object]:
+        """What the object's row in a table says about it, beside its cells."""
+        return []
+
 
 def age(obj: Object, now: float) -> str:
     return times.age(obj["metadata"].get("creationTimestamp"), now)

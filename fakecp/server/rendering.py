@@ -82,6 +82,7 @@ class Renderer:
         rows = [
             {
                 "cells": served.strategy.cells(obj, now),
+                **({"conditions": noted} if (noted := served.strategy.row_conditions(obj)) else {}),
                 "object": obj if include == "Object" else None if include == "None" else self._partial(obj),
             }
             for obj in objects

@@ -8,6 +8,7 @@ from fakecp.kinds import checks, equality, go_values, metadata, percentages
 from fakecp.kinds.apps import workload
 from fakecp.kinds.pod_spec import defaults, validation
 from fakecp.kinds.strategy import age
+from fakecp.schema.decode import DecodeError
 
 TEMPLATE_GENERATION = "deprecated.daemonset.template.generation"
 _COLUMNS = "desiredNumberScheduled currentNumberScheduled numberReady updatedNumberScheduled numberAvailable"
@@ -30,6 +31,7 @@ class DaemonSetStrategy(workload.TemplateStrategy):
 
     def default(self, obj: Object) -> None:
         super().default(obj)
+        _template_generation(obj)
         obj["spec"].setdefault("revisionHistoryLimit", 10)
         strategy = obj["spec"]["updateStrategy"]
         if strategy.setdefault("type", "RollingUpdate") == "RollingUpdate" or "rollingUpdate" in strategy:
@@ -62,8 +64,13 @@ class DaemonSetStrategy(workload.TemplateStrategy):
 
 
 def _template_generation(obj: Object) -> int:
-    text = meta.annotations(obj).get(TEMPLATE_GENERATION, "")
-    return int(text) if re.fullmatch("[+-]?[0-9]{1,18}", text) else 0
+    """Upstream reads it while decoding, so `default` does too."""
+    text = meta.annotations(obj).get(TEMPLATE_GENERATION, "0")
+    is_number = re.fullmatch("[+-]?[0-9]+", text)
+    if not is_number or len(text) > 20 or not -(2**63) <= int(text) < 2**63:
+        problem = "value out of range" if is_number else "invalid syntax"
+        raise DecodeError(f"strconv.ParseInt: parsing {field.quote(text)}: {problem}")
+    return int(text)
 
 
 def _set_template_generation(obj: Object, generation: int) -> None:

@@ -133,9 +133,9 @@ def _validate_change(new: Object, old: Object) -> Errors:
             yield field.forbidden("spec.podCIDRs", 'node updates may not change podCIDR except from "" to valid')
     if before.get("providerID", spec.get("providerID")) != spec.get("providerID"):
         yield field.forbidden("spec.providerID", 'node updates may not change providerID except from "" to valid')
+    yield from _validate_taints(new)
     if before.get("externalID") != spec.get("externalID"):
         yield field.forbidden("spec.externalID", "may not be updated")
-    yield from _validate_taints(new)
 
 
 STRATEGY = NodeStrategy()

@@ -89,5 +89,8 @@ class PodStrategy(Strategy):
     def cells(self, obj: Object, now: float) -> list[Any]:
         return pod_table.cells(obj, now)
 
+    def row_conditions(self, obj: Object) -> list[Object]:
+        return pod_table.row_conditions(obj)
+
 
 STRATEGY = PodStrategy()

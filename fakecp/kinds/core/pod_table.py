@@ -10,22 +10,33 @@ from fakecp.kinds.strategy import age
 def cells(pod: Object, now: float) -> list[Any]:
     spec, status = pod["spec"], pod["status"]
     sidecars = {container["name"] for container in spec.get("initContainers", ()) if pods.is_sidecar(container)}
-    init_statuses = status.get("initContainerStatuses", [])
-    lasting = [s for s in init_statuses if s["name"] in sidecars] + status.get("containerStatuses", [])
-    initializing = None if conditions.is_true(pod, "Initialized") else _init_reason(pod, sidecars)
-    ready = sum(1 for container in lasting if container["ready"] and "running" in container["state"])
+    reached, init_reason = _init_progress(pod, sidecars)
+    beside = [container for container in reached if container["name"] in sidecars]
+    ready = sum(1 for one in beside if one["ready"] and one.get("started") and not _succeeded(one))
+    if init_reason and not conditions.is_true(pod, "Initialized"):
+        reason, restarted = init_reason, reached
+    else:
+        regular = status.get("containerStatuses", [])
+        reason, restarted = _reason(pod, init_reason), beside + regular
+        ready += sum(map(_serves, regular))
     gates = [conditions.is_true(pod, gate["conditionType"]) for gate in spec.get("readinessGates", ())]
     return [
         meta.name(pod),
         f"{ready}/{len(spec['containers']) + len(sidecars)}",
-        _deletion_reason(pod) or initializing or _reason(pod),
-        _restarts(init_statuses if initializing else lasting, now),
+        _deletion_reason(pod) or reason,
+        _restarts(restarted, now),
         age(pod, now),
         status.get("podIP", "<none>"),
         spec.get("nodeName", "<none>"),
         status.get("nominatedNodeName", "<none>"),
         f"{sum(gates)}/{len(gates)}" if gates else "<none>",
     ]
+
+
+def row_conditions(pod: Object) -> list[Object]:
+    phase = pods.phase(pod)
+    message = {"Succeeded": "The pod has completed successfully.", "Failed": "The pod failed."}.get(phase)
+    return [{"type": "Completed", "status": "True", "reason": phase, "message": message}] if message else []
 
 
 def _deletion_reason(pod: Object) -> str | None:
@@ -39,35 +50,47 @@ def _ending(terminated: Object) -> str:
     return terminated.get("reason") or fallback
 
 
-def _init_reason(pod: Object, sidecars: set[str]) -> str | None:
-    for done, container in enumerate(pod["status"].get("initContainerStatuses", ())):
-        terminated, waiting = container["state"].get("terminated"), meta.dig(container, "state", "waiting", "reason")
-        if (terminated and terminated["exitCode"] == 0) or (container["name"] in sidecars and container.get("started")):
+def _succeeded(container: Object) -> bool:
+    return bool(meta.dig(container, "state", "terminated", "exitCode") == 0)
+
+
+def _own_reason(container: Object) -> str | None:
+    state = container["state"]
+    return meta.dig(state, "waiting", "reason") or (_ending(state["terminated"]) if "terminated" in state else None)
+
+
+def _serves(container: Object) -> bool:
+    return container["ready"] and "running" in container["state"] and not _own_reason(container)
+
+
+def _init_progress(pod: Object, sidecars: set[str]) -> tuple[list[Object], str | None]:
+    """The init containers up to the one that holds the pod up, and the reason that it gives."""
+    statuses = pod["status"].get("initContainerStatuses", [])
+    for done, container in enumerate(statuses):
+        if _succeeded(container) or (container["name"] in sidecars and container.get("started")):
             continue
+        terminated, reason = container["state"].get("terminated"), meta.dig(container, "state", "waiting", "reason")
         if terminated:
-            return f"Init:{_ending(terminated)}"
-        if waiting and waiting != "PodInitializing":
-            return f"Init:{waiting}"
-        return f"Init:{done}/{len(pod['spec'].get('initContainers', ()))}"
-    return None
+            reason = _ending(terminated)
+        elif reason in (None, "PodInitializing"):
+            reason = f"{done}/{len(pod['spec'].get('initContainers', ()))}"
+        return statuses[: done + 1], f"Init:{reason}"
+    return statuses, None
 
 
-def _reason(pod: Object) -> str:
-    reason: str = pod["status"].get("reason") or pods.phase(pod)
-    if (conditions.find(conditions.of(pod), "PodScheduled") or {}).get("reason") == "SchedulingGated":
-        reason = "SchedulingGated"
-    running = False
-    for container in reversed(pod["status"].get("containerStatuses", ())):
-        state = container["state"]
-        if waiting := meta.dig(state, "waiting", "reason"):
-            reason = waiting
-        elif "terminated" in state:
-            reason = _ending(state["terminated"])
-        else:
-            running |= container["ready"] and "running" in state
-    if reason == "Completed" and running:
-        return "Running" if pods.is_ready(pod) else "NotReady"
-    return reason
+def _reason(pod: Object, init_reason: str | None) -> str:
+    statuses = pod["status"].get("containerStatuses", ())
+    scheduled = conditions.find(conditions.of(pod), "PodScheduled") or {}
+    gated = "SchedulingGated" if scheduled.get("reason") == "SchedulingGated" else None
+    reasons = (*map(_own_reason, statuses), init_reason, gated, pod["status"].get("reason"), pods.phase(pod))
+    reason = next(filter(None, reasons), "")
+    if reason != "Completed":
+        return reason
+    running = any(map(_serves, statuses))
+    if running and pods.is_ready(pod):
+        return "Running"
+    failures = (_own_reason(one) for one in statuses if meta.dig(one, "state", "terminated", "exitCode"))
+    return next(failures, None) or ("NotReady" if running else reason)
 
 
 def _restarts(statuses: list[Object], now: float) -> str:

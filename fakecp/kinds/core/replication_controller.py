@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any
 
 from fakecp.api import field, meta
@@ -29,6 +30,10 @@ class ReplicationControllerStrategy(workload.TemplateStrategy):
         yield from self.validate(new)
         yield from metadata.validate_update(new, old)
         yield from _validate_spec(new["spec"])
+
+    def update_warnings(self, new: Object, old: Object) -> Iterator[str]:
+        # Upstream has the two the wrong way round, and warns about the template that is being replaced.
+        return super().update_warnings(old, new)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         containers = workload.container_cells(obj["spec"].get("template"))

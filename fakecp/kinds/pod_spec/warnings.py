@@ -113,15 +113,12 @@ def _source_name(kind: str, source: Object) -> str:
 
 def _projected(volume: Object) -> Iterator[str]:
     files: list[tuple[str, str]] = []
-    latest: list[tuple[str, str]] = []
     for source in volume["projected"]["sources"] or ():
         if not source:
             yield f"volume {quote(volume['name'])} (Projected) has no sources provided"
         for kind, content in source.items():
             items = [content] if kind == "serviceAccountToken" else content.get("items", ())
-            # For a source without items, upstream counts the files of the one before it again.
-            latest = [(item["path"], _source_name(kind, content)) for item in items] or latest
-            files += latest
+            files += [(item["path"], _source_name(kind, content)) for item in items]
     yield from _overlaps(volume, "Projected", files)
 
 
