@@ -31,7 +31,7 @@ NEVER_STORED = ("admissionregistration", "apiextensions", "flowcontrol", "servic
 HUNG_UP = 0
 """In place of a status code. The real server hangs up when its validation panics, which fakecp does not copy."""
 ORDER_ATTEMPTS = 30
-"""Go walks maps in random order, so an answer that differs only in order is asked for again."""
+"""Go walks maps in random order, so an answer that differs counts only if the real server keeps giving it."""
 
 
 class _Link(http.client.HTTPSConnection):
@@ -164,8 +164,7 @@ class Campaign:
         self.codes = (wanted["code"], got["code"])
         if wanted == got or wanted["code"] == HUNG_UP:
             return
-        reordered = sorted(json.dumps(wanted)) == sorted(json.dumps(got))
-        if not reordered or all(self.sides[0].ask(steps[0]) == wanted for _ in range(ORDER_ATTEMPTS)):
+        if all(self.sides[0].ask(steps[0]) == wanted for _ in range(ORDER_ATTEMPTS)):
             yield Difference(trial, _shown(wanted, got))
 
 
@@ -184,7 +183,7 @@ def _shown(wanted: Json, got: Json) -> list[str]:
         f"got  message {json.dumps(one)}" for one in extra
     ]
     order = [[cause.partition(":")[0] for cause in causes] for causes in (real, fake)]
-    return lines or ["causes in another order or number", f"want {order[0]}", f"got  {order[1]}"]
+    return lines or ["the causes come in another order or number", f"want {order[0]}", f"got  {order[1]}"]
 
 
 def title(manifest: Json) -> str:
@@ -209,8 +208,8 @@ def main() -> int:
     for manifest in chosen:
         for difference in Campaign(manifest, real, fake, args.seed).run(args.n):
             total += 1
-            if difference.kind not in kinds:
-                kinds.add(difference.kind)
+            if (kind := (manifest["kind"], difference.kind)) not in kinds:
+                kinds.add(kind)
                 lines = [f"{title(manifest)}: {difference.trial[:500]}", *difference.lines[:6]]
                 print("\n    ".join(line[:600] for line in lines), flush=True)
     print(f"{total} differences of {len(kinds)} kinds in {len(chosen) * args.n} mutations of {len(chosen)} manifests")

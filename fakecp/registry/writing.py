@@ -11,6 +11,7 @@ from fakecp.api.errors import AlreadyExists, Conflict, Invalid, StatusError
 from fakecp.api.field import FieldError
 from fakecp.api.meta import Object
 from fakecp.api.protocols import PatchType
+from fakecp.kinds import equality
 from fakecp.kinds import metadata as metadata_rules
 from fakecp.registry import bodies, options, patching, sizes
 from fakecp.registry.managed import entries, ownership
@@ -174,7 +175,7 @@ class Writing(Reading):
             if "status" in request.served.subresources:
                 meta.carry_over(old, new, "status")
             strategy.prepare_update(new, old)
-        if any(new.get(part) != old.get(part) for part in strategy.generation_follows):
+        if not all(equality.same(new.get(part), old.get(part)) for part in strategy.generation_follows):
             new["metadata"]["generation"] = old["metadata"].get("generation", 0) + 1
 
     def is_finalized(self, new: Object, old: Object) -> bool:

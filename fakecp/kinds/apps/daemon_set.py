@@ -1,4 +1,5 @@
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from fakecp.api import field, meta
@@ -56,6 +57,10 @@ class DaemonSetStrategy(workload.TemplateStrategy):
         yield from metadata.validate_update(new, old)
         yield from workload.validate_same_selector(new, old)
         yield from _validate_spec(new["spec"])
+
+    def update_warnings(self, new: Object, old: Object) -> Iterator[str]:
+        if _template_generation(new) != _template_generation(old):
+            yield from self.spec_warnings(new)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         counts = [obj["status"].get(name, 0) for name in _COLUMNS.split()]

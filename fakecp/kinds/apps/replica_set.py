@@ -26,7 +26,6 @@ class ReplicaSetStrategy(workload.TemplateStrategy):
         yield from _validate_spec(obj["spec"])
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from self.validate(new)
         yield from metadata.validate_update(new, old)
         yield from _validate_spec(new["spec"])
         yield from workload.validate_same_selector(new, old)

@@ -57,14 +57,24 @@ class StatefulSetStrategy(workload.TemplateStrategy):
     def spec_warnings(self, obj: Object) -> Iterator[str]:
         yield from super().spec_warnings(obj)
         for at, claim in checks.each("spec", obj["spec"], "volumeClaimTemplates"):
-            yield from warnings.for_claim(f"{at}.spec", claim["spec"])
-        if obj["spec"]["revisionHistoryLimit"] < 0:
-            advice = "a negative value retains all historical revisions; a value >= 0 is recommended"
-            yield f"spec.revisionHistoryLimit: {advice}"
+            yield from warnings.for_claim(at, claim["spec"])
+
+    def create_warnings(self, obj: Object) -> Iterator[str]:
+        yield from super().create_warnings(obj)
+        yield from _history_warnings(obj)
+
+    def update_warnings(self, new: Object, old: Object) -> Iterator[str]:
+        yield from super().update_warnings(new, old)
+        yield from _history_warnings(new)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         ready = f"{obj['status'].get('readyReplicas', 0)}/{obj['spec']['replicas']}"
         return [meta.name(obj), ready, age(obj, now), *workload.container_cells(obj["spec"]["template"])]
+
+
+def _history_warnings(obj: Object) -> Iterator[str]:
+    if obj["spec"]["revisionHistoryLimit"] < 0:
+        yield "spec.revisionHistoryLimit: a negative value retains all historical revisions; a value >= 0 is recommended"
 
 
 def _validate_spec(spec: Object, *, creating: bool) -> Errors:
