@@ -12,11 +12,20 @@ _INITIALISMS = re.compile(
     r"^(?:api|dns|uid|ip|os|tty|http|tcp|grpc|fs|se|csi|nfs|gmsa|rbd|iscsi|fc|gce|aws)(?![a-z])|^."
 )
 _GO_NAMES = {
-    **{"cephfs": "CephFS", "storageos": "StorageOS", "pdName": "PDName", "iqn": "IQN", "wwids": "WWIDs"},
-    **{"chapAuthDiscovery": "DiscoveryCHAPAuth", "chapAuthSession": "SessionCHAPAuth", "diskURI": "DataDiskURI"},
-    **{"sslEnabled": "SSLEnabled", "GlusterfsVolumeSource.endpoints": "EndpointsName"},
-    **{"RBDVolumeSource.monitors": "CephMonitors", "RBDVolumeSource.image": "RBDImage"},
-    **{"RBDVolumeSource.pool": "RBDPool", "RBDVolumeSource.user": "RadosUser"},
+    "cephfs": "CephFS",
+    "storageos": "StorageOS",
+    "pdName": "PDName",
+    "iqn": "IQN",
+    "wwids": "WWIDs",
+    "chapAuthDiscovery": "DiscoveryCHAPAuth",
+    "chapAuthSession": "SessionCHAPAuth",
+    "diskURI": "DataDiskURI",
+    "sslEnabled": "SSLEnabled",
+    "GlusterfsVolumeSource.endpoints": "EndpointsName",
+    "RBDVolumeSource.monitors": "CephMonitors",
+    "RBDVolumeSource.image": "RBDImage",
+    "RBDVolumeSource.pool": "RBDPool",
+    "RBDVolumeSource.user": "RadosUser",
 }
 _ZEROS = {"string": "", "bool": False, "int32": 0, "int64": 0, "IntOrString": 0, "Quantity": "0"}
 _CORE, _BATCH = "io.k8s.api.core.v1.", "io.k8s.api.batch.v1."

@@ -74,7 +74,8 @@ class StatefulSetStrategy(workload.TemplateStrategy):
 
 def _history_warnings(obj: Object) -> Iterator[str]:
     if obj["spec"]["revisionHistoryLimit"] < 0:
-        yield "spec.revisionHistoryLimit: a negative value retains all historical revisions; a value >= 0 is recommended"
+        advice = "a negative value retains all historical revisions; a value >= 0 is recommended"
+        yield f"spec.revisionHistoryLimit: {advice}"
 
 
 def _validate_spec(spec: Object, *, creating: bool) -> Errors:
