@@ -8,7 +8,8 @@ from fakecp.api.admission import AdmissionRequest, Rule
 from fakecp.api.clock import Clock
 from fakecp.api.entropy import Entropy
 from fakecp.api.journal import Journal
-from fakecp.api.protocols import Authorizer, Client
+from fakecp.api.protocols import Authorizer, Client, Kinds
+from fakecp.api.webhooks import Webhooks
 
 OpenShiftRules = Literal["2021", "current"]
 
@@ -21,6 +22,8 @@ class PluginContext:
     clock: Clock
     entropy: Entropy
     journal: Journal
+    kinds: Kinds
+    webhooks: Webhooks
     openshift_rules: OpenShiftRules = "2021"
 
 

@@ -27,5 +27,10 @@ PLUGINS = (
     _plugin("CertificateSubjectRestriction", "certificates"),
     _plugin("DefaultIngressClass", "default_classes"),
 )
-LAST_PLUGINS = (_plugin("ResourceQuota"),)
+LAST_PLUGINS = (
+    _plugin("MutatingAdmissionWebhook", "dynamic"),
+    _plugin("ValidatingAdmissionPolicy", "dynamic"),
+    _plugin("ValidatingAdmissionWebhook", "dynamic"),
+    _plugin("ResourceQuota"),
+)
 """These follow OpenShift's plugins."""

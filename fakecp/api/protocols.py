@@ -95,6 +95,24 @@ class Authorizer(Protocol):
     def allows(self, access: Access) -> bool: ...
 
 
+class Kinds(Protocol):
+    """What is served, for webhooks and policies."""
+
+    def resource_of(self, api_version: str, kind: str) -> Resource | None: ...
+
+    def equivalents(self, resource: Resource, subresource: str) -> Sequence[Resource]:
+        """Every group and version that serves the same objects, and has that subresource."""
+
+    async def objects(self, resource: Resource, namespace: str) -> Sequence[Object]:
+        """In the resource's own version."""
+
+    async def convert(self, obj: Object, source: Resource, target: Resource) -> Object:
+        """Between equivalents. An empty object stays as it is, as does one of a subresource's own kind."""
+
+    def patched(self, resource: Resource, subresource: str, obj: Object, operations: list[Object]) -> Object:
+        """A copy with a JSON patch applied, pruned and defaulted. Raises InternalError."""
+
+
 class LogOptions(NamedTuple):
     follow: bool = False
     previous: bool = False

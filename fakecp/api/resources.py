@@ -58,6 +58,14 @@ CLUSTER_ROLES = _cluster_scoped("rbac.authorization.k8s.io", "v1", "clusterroles
 ROLE_BINDINGS = Resource("rbac.authorization.k8s.io", "v1", "rolebindings", "RoleBinding")
 ROLES = Resource("rbac.authorization.k8s.io", "v1", "roles", "Role")
 
+_ADMISSION = ("admissionregistration.k8s.io", "v1")
+ADMISSION_POLICIES = _cluster_scoped(*_ADMISSION, "validatingadmissionpolicies", "ValidatingAdmissionPolicy")
+ADMISSION_POLICY_BINDINGS = _cluster_scoped(
+    *_ADMISSION, "validatingadmissionpolicybindings", "ValidatingAdmissionPolicyBinding"
+)
+MUTATING_WEBHOOKS = _cluster_scoped(*_ADMISSION, "mutatingwebhookconfigurations", "MutatingWebhookConfiguration")
+VALIDATING_WEBHOOKS = _cluster_scoped(*_ADMISSION, "validatingwebhookconfigurations", "ValidatingWebhookConfiguration")
+
 CRDS = _cluster_scoped("apiextensions.k8s.io", "v1", "customresourcedefinitions", "CustomResourceDefinition")
 CSI_DRIVERS = _cluster_scoped("storage.k8s.io", "v1", "csidrivers", "CSIDriver")
 ENDPOINT_SLICES = Resource("discovery.k8s.io", "v1", "endpointslices", "EndpointSlice")

@@ -36,6 +36,13 @@ def add_cluster_options(parser: argparse.ArgumentParser) -> None:
     add("-f", "--filename", dest="manifests", type=Path, action="append", metavar="PATH", help="manifests to apply")
     add("--load", type=Path, metavar="FILE", help="a dump of another cluster, with statuses, UIDs and placements")
     add("--program", dest="programs", action=Pairs, metavar="IMAGE=COMMAND", help="runs in the place of that image")
+    add(
+        "--webhook-service",
+        dest="webhook_services",
+        action=Pairs,
+        metavar="NS/NAME=PORT",
+        help="call the webhooks behind that Service on this local port",
+    )
     add("--config", type=Path, metavar="FILE", help="these options as YAML, and node pools")
     add("--data", type=Path, metavar="FILE", help="keep the cluster in this SQLite file (default: in memory)")
     add("--kubeconfig", type=Path, metavar="FILE", help="where to write the kubeconfig (default: a temporary file)")

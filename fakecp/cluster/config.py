@@ -45,6 +45,7 @@ class Config(Settings):
     manifests: list[Path] = field(default_factory=list)
     load: Path | None = None
     programs: dict[str, str] = field(default_factory=dict)
+    webhook_services: dict[str, int | str] = field(default_factory=dict)
     data: Path | None = None
     kubeconfig: Path | None = None
     host: str = "127.0.0.1"
@@ -56,6 +57,9 @@ class Config(Settings):
     def __post_init__(self) -> None:
         if min([self.nodes or 0, *(pool.count for pool in self.node_pools)]) < 0:
             raise UsageError("the number of nodes cannot be negative")
+        for service, port in self.webhook_services.items():
+            if not re.fullmatch("[^/:]+/[^/:]+=[0-9]{1,5}", f"{service}={port}") or not 0 < int(port) < 2**16:
+                raise UsageError(f"a webhook's service is given as NAMESPACE/NAME=PORT, not as {service}={port}")
 
 
 def read(path: Path) -> Config:

@@ -18,7 +18,7 @@ from fakecp.auth.account_tokens import AccountTokens
 from fakecp.auth.authentication import Authenticator
 from fakecp.auth.credentials import Credentials
 from fakecp.auth.rbac import Rbac
-from fakecp.cluster import bootstrap, dumps, local_programs
+from fakecp.cluster import bootstrap, dumps, local_programs, webhook_services
 from fakecp.cluster.config import Config
 from fakecp.cluster.features import FEATURES
 from fakecp.cluster.presets import PRESETS
@@ -31,6 +31,7 @@ from fakecp.registry.handler import Backend
 from fakecp.registry.local_client import LocalClient
 from fakecp.registry.reader import StoreReader
 from fakecp.registry.registry import Registry
+from fakecp.registry.served_kinds import ServedKinds
 from fakecp.server import app
 from fakecp.server.traffic import Traffic
 from fakecp.storage.log import RevisionLog
@@ -80,9 +81,11 @@ class ControlPlane:
         programs = [*local_programs.programs(config.programs, server), *controllers.PROGRAMS]
         environment = Environment(self.clock, self.entropy, self.journal, programs, self.credentials.authority)
         self.manager = Manager(self.client, environment)
+        self.backend.webhooks.resolvers.append(functools.partial(webhook_services.mapped, config.webhook_services))
         if config.programs:
             reach = functools.partial(local_programs.address_of, self.manager.workers, self.client)
             self.backend.webhooks.resolvers.append(reach)
+        self.backend.webhooks.resolvers.append(functools.partial(webhook_services.external, self.client))
         self.features = [feature(self) for feature in FEATURES]
 
     def _install_admission(self) -> None:
@@ -93,7 +96,8 @@ class ControlPlane:
             disable=config.disable_admission_plugins,
         )
         shared = (self.authorizer, self.clock, self.entropy, self.journal)
-        self.admission.install(plugins, PluginContext(self.client, *shared, config.openshift_rules))
+        dynamic = (ServedKinds(self.catalog, self.store), self.backend.webhooks)
+        self.admission.install(plugins, PluginContext(self.client, *shared, *dynamic, config.openshift_rules))
 
     async def start(self) -> None:
         """Returns when the cluster is ready: populated, with the user's manifests applied, and at rest."""

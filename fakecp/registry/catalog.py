@@ -48,6 +48,10 @@ class Catalog:
         group, _, version = api_version.rpartition("/")
         return next((served for served in self.in_version(group, version) if served.resource.kind == kind), None)
 
+    def named(self, plural: str) -> list[Served]:
+        """In every group and version."""
+        return [resources[plural] for resources in self._served.values() if plural in resources]
+
     def in_version(self, group: str, version: str) -> list[Served]:
         return list(self._served.get((group, version), {}).values())
 

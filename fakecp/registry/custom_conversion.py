@@ -52,6 +52,9 @@ class CustomConversion(Conversion):
         structural.apply_defaults(self._shapes[self._storage].schema, stored)
         return stored
 
+    async def adopt(self, obj: Object) -> Object:
+        return (await self._convert([obj], self._served))[0]
+
     def _refreshed(self, obj: Object) -> Object:
         if obj["apiVersion"] not in self._shapes:
             raise StatusError(f"request to convert CR from an invalid group/version: {obj['apiVersion']}")

@@ -20,6 +20,10 @@ class Conversion:
     async def to_stored(self, obj: Object) -> Object:
         return obj
 
+    async def adopt(self, obj: Object) -> Object:
+        """The served form of an object that is no record: in its stored form, or in any version of its CRD."""
+        return obj
+
 
 @dataclass(eq=False)
 class Served:

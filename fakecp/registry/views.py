@@ -25,6 +25,10 @@ class View(Conversion):
         stored: Object = importlib.import_module(self._module).to_stored(obj)
         return stored
 
+    async def adopt(self, obj: Object) -> Object:
+        served: Object = importlib.import_module(self._module).to_served(obj)
+        return served
+
 
 VIEWS = {
     EVENTS_V1: View(EVENTS, "fakecp.kinds.events.event"),

@@ -132,6 +132,8 @@ class Writing(Reading):
         recorded = new["metadata"].get("managedFields")
         admission = request.for_admission(Operation.UPDATE if old else Operation.CREATE, new, old or {})
         await self.backend.admission.mutate(admission)
+        if admission.object is not new:
+            bodies.place_in_namespace(request, admission.object)
         if (left := admission.object["metadata"].get("managedFields")) is not recorded and left != recorded:
             request.warnings += entries.repair(admission.object, recorded)
         bodies.drop_repeated_owners(request, admission.object, " after mutating admission happens")

@@ -21,6 +21,14 @@ def rejected() -> Invalid:
     return Invalid("the server rejected our request due to an error in our request", {})
 
 
+class Inapplicable(Invalid):
+    """A client is not told why. A webhook's patch fails with the reason."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(rejected().message, {})
+        self.why = why
+
+
 def merge(target: Any, patch: Any) -> Any:
     if not isinstance(patch, dict):
         return without_nulls(patch)
@@ -45,11 +53,11 @@ def json_patch(target: Object, operations: list[Object]) -> Any:
         limit = f"The allowed maximum operations in a JSON patch is {MAX_OPERATIONS}, got {len(operations)}"
         raise RequestEntityTooLarge(f"Request entity too large: {limit}")
     document = _Document(clone(target))
-    try:
-        for operation in clone(operations):
+    for operation in clone(operations):
+        try:
             document.perform(operation)
-    except (LookupError, TypeError, AttributeError):
-        raise rejected() from None
+        except (LookupError, TypeError, AttributeError, Invalid):
+            raise Inapplicable(document.explain(operation)) from None
     return document.root
 
 
@@ -78,6 +86,26 @@ class _Document:
             self._add(path, value)
         else:
             raise rejected()
+
+    def explain(self, operation: Object) -> str:
+        """Why an operation has failed."""
+        verb, path = operation.get("op"), str(operation.get("path"))
+        if verb not in ("add", "remove", "replace", "move", "copy", "test"):
+            return f"Unexpected kind: {verb}"
+        try:
+            parent, key = self._locate(path)
+        except (LookupError, TypeError, Invalid):
+            shown = f'"{path}"' if verb in ("add", "remove") else path
+            return f"{verb} operation does not apply: doc is missing path: {shown}: missing value"
+        if verb == "test":
+            return f"testing value {path} failed: test failed"
+        if verb == "remove" and isinstance(parent, dict):
+            return f"error in remove for path: '{path}': Unable to remove nonexistent key: {key}: missing value"
+        if verb in ("add", "remove"):
+            return (
+                f"error in {verb} for path: '{path}': Unable to access invalid index: {key}: invalid index referenced"
+            )
+        return f"{verb} operation does not apply: doc is missing key: {path}: missing value"
 
     def _locate(self, pointer: str) -> tuple[Any, Any]:
         """The container that a pointer leads into, and the key or index in it."""

@@ -27,6 +27,7 @@ class Type:
 BOOL, INT, STRING, NULL, DYN, ERROR = map(Type, ("bool", "int", "string", "null", "dyn", "!error!"))
 PRIMITIVES = ("bool", "bytes", "double", "int", "string", "uint")
 OPTIONAL = "optional_type"
+PUBLIC_NAMES = {"null": "null_type", "duration": "google.protobuf.Duration", "timestamp": "google.protobuf.Timestamp"}
 _SHORT_NAMES = {
     "optional": OPTIONAL,
     "IP": "net.IP",
@@ -37,6 +38,12 @@ _SHORT_NAMES = {
         for name in ("Authorizer", "PathCheck", "GroupCheck", "ResourceCheck", "Decision")
     },
 }
+
+
+def public_name(found: Type) -> str:
+    """As messages outside the checker spell it."""
+    name = PUBLIC_NAMES.get(found.name, found.name)
+    return f"{name}({', '.join(map(public_name, found.params))})" if found.params else name
 
 
 def list_of(item: Type) -> Type:

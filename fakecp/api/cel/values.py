@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, ClassVar, NoReturn
 
+from fakecp.api.cel.types import PUBLIC_NAMES
+
 MIN_INT, MAX_INT, MAX_UINT = -(2**63), 2**63 - 1, 2**64 - 1
 NANOS = 10**9
 
@@ -80,7 +82,6 @@ _TYPE_NAMES = {
     TypeValue: "type",
     Maybe: "optional_type",
 }
-_PUBLIC_NAMES = {"null": "null_type", "duration": "google.protobuf.Duration", "timestamp": "google.protobuf.Timestamp"}
 _NUMBERS = (int, Uint, float)
 
 
@@ -90,7 +91,7 @@ def type_name(value: Any) -> str:
 
 
 def type_of(value: Any) -> TypeValue:
-    return TypeValue(_PUBLIC_NAMES.get(name := type_name(value), name))
+    return TypeValue(PUBLIC_NAMES.get(name := type_name(value), name))
 
 
 def size(value: Any) -> int:

@@ -1,0 +1,35 @@
+"""Check the CEL in webhook configurations and policies."""
+
+from fakecp.api import field, names
+from fakecp.api.cel import admission
+from fakecp.api.cel.admission import Scope
+from fakecp.api.cel.program import InstantiationError
+from fakecp.api.cel.syntax import CompileError
+from fakecp.api.field import Errors, FieldError
+from fakecp.api.meta import Object
+from fakecp.kinds import checks
+
+MAX_CONDITIONS = 64
+
+
+def validate(path: str, text: str, scope: Scope, *results: str) -> Errors:
+    try:
+        admission.compiled(text, scope, *results)
+    except InstantiationError as error:
+        yield FieldError("InternalError", path, f"Internal error: {error}")
+    except CompileError as error:
+        yield field.invalid(path, text, str(error))
+
+
+def validate_conditions(path: str, parent: Object, *, has_params: bool) -> Errors:
+    if (count := len(parent.get("matchConditions", ()))) > MAX_CONDITIONS:
+        yield field.too_many(f"{path}.matchConditions", count, MAX_CONDITIONS)
+    seen: set[str] = set()
+    for at, condition in checks.each(path, parent, "matchConditions"):
+        if text := condition["expression"].strip():
+            yield from validate(f"{at}.expression", text, Scope(has_params), "bool")
+        else:
+            yield field.required(f"{at}.expression")
+        yield from checks.required_syntax(at, condition, "name", names.qualified_name)
+        if condition["name"]:
+            yield from checks.repeated(f"{at}.name", condition["name"], seen)
