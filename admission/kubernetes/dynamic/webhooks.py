@@ -106,4 +106,5 @@ async def _patch(context: PluginContext, hook: Object, view: View, operations: l
         raise InternalError.of(f"{attempt}, which is not supported for this operation")
     patched = context.kinds.patched(view.resource, request.subresource, view.object, operations)
     request.object = await context.kinds.convert(patched, view.resource, request.resource)
+    request.credit(f"webhook {hook['name']}")
     return patched != view.object
