@@ -15,7 +15,8 @@ from fakecp.controllers.descheduler.snapshot import Snapshot
 async def run(policy: Policy, evictor: Evictor, *, protect_system_namespaces: bool) -> None:
     """Raises StatusError if nodes or pods cannot be read."""
     context, log, began = evictor.context, evictor.log, time.perf_counter()
-    cluster = Snapshot(context.client, labels.parse(policy.settings.node_selector), context.environment.clock.now())
+    selector = labels.parse(policy.settings.node_selector)
+    cluster = Snapshot(context.client, selector, context.environment.clock.now(), log)
     evictor.begin_cycle(cluster)
     if len(cluster.nodes) < 2:
         log.info(0, "Skipping descheduling cycle: requires >=2 nodes", found=len(cluster.nodes))

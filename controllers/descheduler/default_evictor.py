@@ -178,8 +178,8 @@ class DefaultEvictor(Strict):
             yield "pod has local storage and is protected against eviction"
         if "PodsWithPVC" in self._protections:
             claims = [v["persistentVolumeClaim"]["claimName"] for v in volumes if "persistentVolumeClaim" in v]
-            if any(self._protects_claim(ObjectKey(namespace, name), cluster) for name in claims):
-                yield "pod with PVC is protected against eviction"
+            if objection := next(self._by_claims(pod, claims, cluster), None):
+                yield objection
         if "PodsWithoutPDB" in self._protections and not any(
             labels.from_object(meta.dig(budget, "spec", "selector")).matches(meta.labels(pod))
             for budget in cluster.reader.list(POD_DISRUPTION_BUDGETS, namespace)
@@ -188,12 +188,19 @@ class DefaultEvictor(Strict):
         if "PodsWithResourceClaims" in self._protections and pod["spec"].get("resourceClaims"):
             yield "pod has ResourceClaims and descheduler is configured to protect ResourceClaims pods"
 
-    def _protects_claim(self, key: ObjectKey, cluster: Snapshot) -> bool:
+    def _by_claims(self, pod: Object, claims: list[str], cluster: Snapshot) -> Iterator[str]:
         classes = [each.name for each in self.pod_protections.config.claims.protected_storage_classes]
-        if not classes:
-            return True
-        claim = cluster.reader.find(PERSISTENT_VOLUME_CLAIMS, key)
-        return meta.dig(claim, "spec", "storageClassName") in (None, *classes)
+        for key in (ObjectKey(meta.namespace(pod), name) for name in claims):
+            named = f"{quote(key.namespace)}/{quote(key.name)}"
+            if not classes:
+                yield "pod with PVC is protected against eviction"
+            elif (claim := cluster.reader.find(PERSISTENT_VOLUME_CLAIMS, key)) is None:
+                absent = f"persistentvolumeclaim {quote(key.name)} not found"
+                yield f"failed to get persistent volume claim {named}: {absent}"
+            elif not (storage_class := claim["spec"].get("storageClassName")):
+                yield f"failed to resolve storage class for pod {named}"
+            elif storage_class in classes:
+                yield f"pod using protected storage class {quote(storage_class)}"
 
     def _by_limits(self, pod: Object, cluster: Snapshot) -> Iterator[str]:
         if not self._selectors[0].matches(meta.labels(pod)):

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import NonNegativeInt
 
-from fakecp.api import field, labels, meta, yaml_text
+from fakecp.api import field, labels, yaml_text
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
 from fakecp.controllers.descheduler import v1alpha1
@@ -62,9 +62,23 @@ class ProfileConfig(Lenient):
     plugins: Points = Points()
 
 
+class SecretReference(Lenient):
+    namespace: str = ""
+    name: str = ""
+
+
+class AuthToken(Lenient):
+    secret_reference: SecretReference | None = None
+
+
+class Prometheus(Lenient):
+    url: str = ""
+    auth_token: AuthToken | None = None
+
+
 class MetricsProvider(Lenient):
     source: str = ""
-    prometheus: Object | None = None
+    prometheus: Prometheus | None = None
 
 
 class MetricsCollector(Lenient):
@@ -96,16 +110,27 @@ class Settings(Lenient):
                 once = "each source can be configured only once"
                 yield f"metric provider {quote(provider.source)} is already configured, {once}"
             seen.add(provider.source)
-            if provider.source == PROMETHEUS and provider.prometheus is None:
-                yield "prometheus configuration is required when prometheus source is enabled"
-            elif provider.source == PROMETHEUS and not meta.dig(provider.prometheus, "url"):
-                yield "prometheus URL is required when prometheus is enabled"
+            if provider.source == PROMETHEUS:
+                yield from _prometheus_problems(provider.prometheus)
         if KUBERNETES_METRICS in seen and self.metrics_collector.enabled:
             yield "it is not allowed to combine metrics provider when metrics collector is enabled"
         try:
             labels.parse(self.node_selector)
         except ValueError as error:
             yield f"nodeSelector: {error}"
+
+
+def _prometheus_problems(config: Prometheus | None) -> Iterator[str]:
+    if config is None:
+        yield "prometheus configuration is required when prometheus source is enabled"
+        return
+    if not config.url:
+        yield "prometheus URL is required when prometheus is enabled"
+    if config.auth_token is not None:
+        if (secret := config.auth_token.secret_reference) is None:
+            yield "prometheus authToken secret is expected to be set when authToken field is"
+        elif not (secret.namespace and secret.name):
+            yield "prometheus authToken secret reference does not set both namespace and name"
 
 
 @dataclass(frozen=True)

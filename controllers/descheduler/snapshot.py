@@ -8,6 +8,7 @@ from fakecp.api import conditions, labels, meta, placement, pods, quantity
 from fakecp.api.meta import Object
 from fakecp.api.protocols import Reader
 from fakecp.api.resources import NODES, PODS
+from fakecp.controllers.descheduler.klog import Log
 
 
 def anti_affinity_terms(pod: Object) -> list[Object]:
@@ -15,8 +16,8 @@ def anti_affinity_terms(pod: Object) -> list[Object]:
 
 
 class Snapshot:
-    def __init__(self, reader: Reader, node_selector: labels.Selector, now: float) -> None:
-        self.reader, self.now = reader, now
+    def __init__(self, reader: Reader, node_selector: labels.Selector, now: float, log: Log) -> None:
+        self.reader, self.now, self._log = reader, now, log
         self.ready_nodes = [node for node in reader.list(NODES) if _is_ready(node)]
         self.nodes = [node for node in self.ready_nodes if node_selector.matches(meta.labels(node))]
         """Those that the plugins work on."""
@@ -65,7 +66,7 @@ class Snapshot:
             self._capacity[name] = quantity.amounts(status.get("allocatable") or status.get("capacity"))
         return self._capacity[name]
 
-    def misfit(self, pod: Object, node: Object) -> str | None:
+    def _misfit(self, pod: Object, node: Object) -> str | None:
         """Why the pod does not fit the node. Nothing is reserved from one pod to the next."""
         if node["spec"].get("unschedulable"):
             return "node is not schedulable"
@@ -85,7 +86,11 @@ class Snapshot:
         return f"insufficient {short[0]}" if short else None
 
     def fits_any(self, pod: Object, nodes: Iterable[Object]) -> bool:
-        return any(self.misfit(pod, node) is None for node in nodes)
+        for node in nodes:
+            if (misfit := self._misfit(pod, node)) is None:
+                return True
+            self._log.info(4, "Pod does not fit on node", pod=meta.key(pod), node=meta.name(node), err=misfit)
+        return False
 
     def fits_another(self, pod: Object, nodes: Iterable[Object]) -> bool:
         return self.fits_any(pod, (node for node in nodes if meta.name(node) != pods.node_name(pod)))

@@ -138,9 +138,9 @@ class LowNodeUtilization(Utilization):
                 handle.log.info(0, "Node has been classified", category="overutilized", **load.described())
             else:
                 handle.log.info(0, "Node is appropriately utilized", **load.described())
-        handle.log.info(1, "Criteria for a node under utilization", **_spelled(low))
+        handle.log.info(1, "Criteria for a node under utilization", **_spelled(self.thresholds))
         handle.log.info(1, "Number of underutilized nodes", totalNumber=len(underused))
-        handle.log.info(1, "Criteria for a node above target utilization", **_spelled(high))
+        handle.log.info(1, "Criteria for a node above target utilization", **_spelled(self.target_thresholds))
         handle.log.info(1, "Number of overutilized nodes", totalNumber=len(overused))
         if reason := self._nothing_to_do(underused, used.loads):
             handle.log.info(1, reason)
