@@ -59,11 +59,13 @@ class Side:
 
     def __init__(self, server: Connected) -> None:
         self.server, self.play = server, Play(server, {}, {})
+        self.stored: Json = {}
         self.play.request({"post": "/api/v1/namespaces", "body": {"metadata": {"name": "$ns"}}})
 
     def ask(self, step: Json) -> Json:
         self.play.seen.clear()
         self.play.allocated.clear()
+        self.play.mask(self.stored)  # Learns the address and the ports that this server gave it.
         try:
             answer = self.play.step(step)
         except http.client.RemoteDisconnected:
@@ -132,6 +134,8 @@ class Campaign:
     def _compare_rows(self, trial: str) -> Iterator[Difference]:
         answers = [side.play.request({"get": self.path}) for side in self.sides]
         self.current = [answer["body"] for answer in answers] if all(one["code"] == 200 for one in answers) else []
+        for side, answer in zip(self.sides, answers, strict=True):
+            side.stored = answer["body"]
         step = {"get": self.path, "accept": TABLE, "pick": ["rows.*.cells", "rows.*.conditions"]}
         yield from self._compare(f"table after {trial}", [step] * 2)
 

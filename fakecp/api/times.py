@@ -38,6 +38,17 @@ def parse_timestamp(text: str) -> float:
     return whole + float("0." + (match[2] or ".0")[1:7])
 
 
+def parse_micro_timestamp(text: str) -> float:
+    """The fraction has exactly six digits."""
+    seconds, rest = parse_timestamp(text), text[len("2006-01-02T15:04:05") :]
+    if fraction := re.match(r"[.,]\d{6}", rest):
+        rest = rest[fraction.end() :]
+    if not fraction or rest[0].isdigit():
+        problem = f"cannot parse {quote(rest)} as {quote('Z07:00' if fraction else '.000000')}"
+        raise ValueError(f'parsing time {quote(text)} as "2006-01-02T15:04:05.000000Z07:00": {problem}')
+    return seconds
+
+
 def parse_duration(text: str) -> float:
     """Go's syntax: `90s`, `1h30m`, `1.5h`. Raises ValueError with Go's message."""
     invalid = ValueError(f"time: invalid duration {quote(text)}")

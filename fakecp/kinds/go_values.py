@@ -48,6 +48,10 @@ _INTERNAL_ORDER = {
     _BATCH + "JobSpec": """parallelism completions podFailurePolicy successPolicy activeDeadlineSeconds backoffLimit
         backoffLimitPerIndex maxFailedIndexes selector manualSelector template ttlSecondsAfterFinished completionMode
         suspend podReplacementPolicy managedBy""",
+    _CORE + "PersistentVolumeSpec": """capacity gcePersistentDisk awsElasticBlockStore hostPath glusterfs nfs rbd
+        quobyte iscsi flexVolume cinder cephfs fc flocker azureFile vsphereVolume azureDisk photonPersistentDisk
+        portworxVolume scaleIO local storageos csi accessModes claimRef persistentVolumeReclaimPolicy storageClassName
+        mountOptions volumeMode nodeAffinity volumeAttributesClassName""",
 }
 
 
@@ -59,7 +63,11 @@ def internal(type_name: str, value: Any) -> Any:
 
 def difference(type_name: str, old: Any, new: Any) -> str:
     """The unified diff with which a refused change is explained."""
-    before, after = (json.dumps(internal(type_name, value), indent=1, ensure_ascii=False) for value in (old, new))
+    return shown_difference(internal(type_name, old), internal(type_name, new))
+
+
+def shown_difference(old: Any, new: Any) -> str:
+    before, after = (json.dumps(value, indent=1, ensure_ascii=False) for value in (old, new))
     lines = list(difflib.unified_diff(before.split("\n"), after.split("\n"), lineterm=""))
     return "".join(f"{line}\n" for line in lines[2:])
 

@@ -156,11 +156,13 @@ def _array(node: Node) -> Decoder:
 
 def _map(node: Node) -> Decoder:
     element = _decoder(node.element)
+    # Null bytes come back from upstream's storage as empty ones.
+    zero = (lambda _: "") if node.element.type == "bytes" else _zero
 
     def run(value: Any, unknown: list[str]) -> Object:
         if type(value) is not dict:
             raise _WrongType(value, node)
-        return {key: _zero(node.element) if item is None else element(item, unknown) for key, item in value.items()}
+        return {key: zero(node.element) if item is None else element(item, unknown) for key, item in value.items()}
 
     return run
 
@@ -204,8 +206,8 @@ def _base64(text: str) -> str:
         raise ValueError("illegal base64 data at input byte 0") from None
 
 
-def _time(spell: Callable[[float], str]) -> Callable[[str], str | None]:
-    return lambda text: None if (seconds := times.parse_timestamp(text)) == _ZERO_TIME else spell(seconds)
+def _time(parse: Callable[[str], float], spell: Callable[[float], str]) -> Callable[[str], str | None]:
+    return lambda text: None if (seconds := parse(text)) == _ZERO_TIME else spell(seconds)
 
 
 def _schema_or(other: type) -> Callable[[Node], Decoder]:
@@ -236,6 +238,6 @@ _COMPILERS: dict[str, Callable[[Node], Decoder]] = {
     "IntOrString": _integer,
     "bytes": _scalar(str, convert=_base64),
     "Quantity": _quantity,
-    "Time": _scalar(str, convert=_time(times.timestamp)),
-    "MicroTime": _scalar(str, convert=_time(times.micro_timestamp)),
+    "Time": _scalar(str, convert=_time(times.parse_timestamp, times.timestamp)),
+    "MicroTime": _scalar(str, convert=_time(times.parse_micro_timestamp, times.micro_timestamp)),
 }

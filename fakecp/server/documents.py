@@ -7,6 +7,7 @@ from typing import Any
 
 import orjson
 
+from fakecp.api import json_errors
 from fakecp.api.errors import BadRequest
 from fakecp.registry.request import Source
 
@@ -85,21 +86,7 @@ def _written(body: bytes) -> Any:
     except RecursionError:
         raise _too_deep() from None
     except json.JSONDecodeError as error:
-        raise ValueError(_as_go_says(error, text)) from None
-
-
-def _as_go_says(error: json.JSONDecodeError, text: str) -> str:
-    if error.pos >= len(text) or error.msg.startswith("Unterminated"):
-        return "unexpected end of JSON input"
-    places = {
-        "Expecting value": "looking for beginning of value",
-        "Expecting property": "looking for beginning of object key string",
-        "Expecting ':'": "after object key",
-        "Expecting ','": "after object key:value pair",
-        "Extra data": "after top-level value",
-    }
-    place = next((where for start, where in places.items() if error.msg.startswith(start)), f"at byte {error.pos}")
-    return f"invalid character {text[error.pos]!r} {place}"
+        raise ValueError(json_errors.as_go_says(error)) from None
 
 
 def _keys(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, bool]]:

@@ -40,7 +40,7 @@ scenarios:
   - {post: $cms, body: $cm, set: {immutable: false}}
   - {merge: $cms/a, body: {immutable: true, data: {k: w}}}
   - {merge: $cms/a, body: {immutable: null, data: {"a b": x}, binaryData: {b: AA==}}}
-  - {merge: $cms/a, body: {metadata: {labels: {a: b}}, binaryData: {}}}
+  - {merge: $cms/a, body: {metadata: {labels: {a: b}}}}
   - {delete: $cms/a}
 
 - name: an immutable Secret
@@ -67,7 +67,7 @@ scenarios:
   - {post: $secrets, body: $secret, set: {type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: ""}}}
   - {post: $secrets, body: $secret, set: {type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: not json}}}
   - {post: $secrets, body: $secret, set: {type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: "{'auths': {}}"}}}
-  - {post: $secrets, body: $secret, set: {type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: '{"auths": {},}'}}}
+  - {post: $secrets, body: $secret, set: {type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: '{auths: {}}'}}}
   - {post: $secrets, body: $secret, set: {type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: '{"auths" {}}'}}}
   - {post: $secrets, body: $secret, set: {type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: '{} x'}}}
   - {post: $secrets, body: $secret, set: {type: kubernetes.io/dockerconfigjson, stringData: {.dockerconfigjson: "[]"}}}

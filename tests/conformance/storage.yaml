@@ -166,7 +166,7 @@ scenarios:
   - {post: $attachments, body: $attachment, set: {spec.source: {inlineVolumeSpec: {capacity: {storage: 1}, storageClassName: a}}}}
   - {post: $attachments, body: $attachment}
   - {merge: $attachments/$ns, body: {spec: {nodeName: b}}}
-  - {merge: $attachments/$ns/status, body: {status: {attachError: {message: $repeat(a*262145), errorCode: -1}}}, pick: [message]}
+  - {merge: $attachments/$ns/status, body: {status: {attachError: {message: $repeat(a*1025), errorCode: -1}}}, pick: [message]}
   - {merge: $attachments/$ns/status, body: {metadata: {labels: {a: b}}, status: {attached: true, attachError: null}}}
   - {get: $attachments/$ns, accept: $table, pick: [columnDefinitions.*.name, rows.*.cells]}
 

@@ -1,6 +1,6 @@
 """The spec of a PersistentVolumeClaim, which pods and StatefulSets embed too."""
 
-from fakecp.api import field, names
+from fakecp.api import field, names, quantity
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds import checks, metadata
@@ -43,6 +43,11 @@ def validate_access_modes(path: str, modes: list[str]) -> Errors:
             yield field.not_supported(path, mode, sorted(ACCESS_MODES))
     if "ReadWriteOncePod" in modes and len(ACCESS_MODES.keys() & modes) > 1:
         yield field.forbidden(path, "may not use ReadWriteOncePod with other access modes")
+
+
+def validate_amount(path: str, text: str) -> Errors:
+    if (amount := quantity.parse(text)).nanos < 0:
+        yield field.invalid(path, amount.value, "must be a valid resource quantity")
 
 
 def _validate_source(path: str, source: Object | None) -> Errors:

@@ -30,7 +30,7 @@ class ConfigMapStrategy(Strategy):
             size += len(value.encode())
         for key, value in binary.items():
             yield from field.each_invalid(f"binaryData[{key}]", key, names.config_key(key))
-            size += decoded_size(value or "")
+            size += decoded_size(value)
         if size > MAX_BYTES:
             yield field.too_long("[]", MAX_BYTES)
 

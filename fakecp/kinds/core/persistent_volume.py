@@ -2,8 +2,8 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from fakecp.api import field, meta, names, quantity
-from fakecp.api.field import Errors
+from fakecp.api import field, meta, names
+from fakecp.api.field import Errors, quote
 from fakecp.api.meta import Object
 from fakecp.kinds import checks, go_values, metadata
 from fakecp.kinds.core import claim_spec, volume_sources
@@ -79,8 +79,7 @@ def _validate_spec(spec: Object) -> Errors:
     if list(capacity) != ["storage"]:
         yield field.not_supported("spec.capacity", dict(sorted(capacity.items())) or None, ("storage",))
     for name, text in capacity.items():
-        if (amount := quantity.parse(text)).nanos < 0:
-            yield field.invalid(f"spec.capacity[{name}]", amount.value, "must be a valid resource quantity")
+        yield from claim_spec.validate_amount(f"spec.capacity[{name}]", text)
         yield from checks.positive_quantity(f"spec.capacity[{name}]", text)
     yield from checks.one_of("spec", spec, "persistentVolumeReclaimPolicy", ("Delete", "Recycle", "Retain"))
     if required := meta.dig(spec, "nodeAffinity", "required"):
@@ -103,17 +102,35 @@ def _source(spec: Object) -> Object:
     return {name: spec[name] for name in volume_sources.CHECKS if name in spec}
 
 
+def _shown(source: Object) -> Object:
+    """The struct of sources, which a spec inlines after its capacity."""
+    _capacity, *rest = go_values.internal("core.v1.PersistentVolumeSpec", source).items()
+    return dict(rest[: len(volume_sources.CHECKS)])
+
+
+def _same_affinity(new: Any, old: Any, name: str = "") -> bool:
+    """A deprecated label may give way to its successor."""
+    if isinstance(new, dict) and isinstance(old, dict):
+        return new.keys() == old.keys() and all(_same_affinity(new[key], old[key], key) for key in old)
+    if isinstance(new, list) and isinstance(old, list):
+        return len(new) == len(old) and all(map(_same_affinity, new, old))
+    return bool(
+        new == old or (name == "key" and "beta." in old and quote(new) in node_selector.DEPRECATED_LABELS.get(old, ""))
+    )
+
+
 def _validate_change(new: Object, old: Object) -> Errors:
     after, before = _source(new), _source(old)
     if "csi" in after and "csi" in before and "controllerExpandSecretRef" not in before["csi"]:
         after["csi"] = {name: value for name, value in after["csi"].items() if name != "controllerExpandSecretRef"}
     if after != before:
-        detail = f"spec.persistentvolumesource is immutable after creation\n{claims.difference(before, after)}"
+        difference = go_values.shown_difference(_shown(before), _shown(after))
+        detail = f"spec.persistentvolumesource is immutable after creation\n{difference}"
         yield field.forbidden("spec.persistentvolumesource", detail)
     yield from field.immutable("volumeMode", new["volumeMode"], old["volumeMode"])
-    if "nodeAffinity" in old and new.get("nodeAffinity") != old["nodeAffinity"]:
+    if "nodeAffinity" in old and not _same_affinity(new.get("nodeAffinity"), old["nodeAffinity"]):
         shown = go_values.internal("core.v1.VolumeNodeAffinity", new.get("nodeAffinity"))
-        yield field.invalid("nodeAffinity", shown, field.IMMUTABLE)
+        yield field.invalid("nodeAffinity", shown, f"{field.IMMUTABLE}, except for updating from beta label to GA")
     if _ATTRIBUTES in old and _ATTRIBUTES not in new:
         yield field.forbidden(f"spec.{_ATTRIBUTES}", "update from non-nil value to nil is forbidden")
 

@@ -1,11 +1,10 @@
-import difflib
-import json
 from collections.abc import Iterable
 from typing import Any
 
 from fakecp.api import field, meta, names, quantity
 from fakecp.api.field import Errors, quote
 from fakecp.api.meta import Object
+from fakecp.kinds import equality, go_values
 from fakecp.kinds.core import claim_spec
 from fakecp.kinds.pod_spec import defaults
 from fakecp.kinds.strategy import StatusRules, Strategy, age
@@ -29,11 +28,6 @@ def class_cell(obj: Object) -> str:
     return meta.annotations(obj).get(CLASS_ANNOTATION, obj["spec"].get("storageClassName", ""))
 
 
-def difference(before: Object, after: Object) -> str:
-    lines = (json.dumps(state, indent=1, sort_keys=True).splitlines() for state in (before, after))
-    return "\n".join(list(difflib.unified_diff(*lines, lineterm=""))[2:]) + "\n"
-
-
 def _request(claim: Object) -> int:
     return quantity.parse(claim["spec"]["resources"].get("requests", {}).get("storage", "0")).nanos
 
@@ -53,39 +47,38 @@ def _align_sources(spec: Object, old: Object) -> None:
         spec["dataSource"] = {name: reference[name] for name in ("apiGroup", "kind", "name")}
 
 
-def _comparable(spec: Object) -> Object:
-    amounts = {
-        side: {name: quantity.parse(text).nanos for name, text in resources.items()}
-        for side, resources in spec["resources"].items()
-    }
-    return spec | {"resources": amounts}
+def _validate_frozen(new: Object, old: Object) -> Errors:
+    """What may change is made alike in two copies, whose difference the error shows."""
+    after, before = meta.clone(new["spec"]), dict(old["spec"])
+    if "volumeName" not in before:
+        meta.carry_over(after, before, "volumeName")
+    annotated, now_annotated = (meta.annotations(claim).get(CLASS_ANNOTATION) for claim in (old, new))
+    first_class = None if "storageClassName" in before else after.get("storageClassName")
+    if annotated is not None and annotated == first_class and now_annotated in (None, annotated):
+        del after["storageClassName"]
+    else:
+        yield from field.immutable(f"metadata.annotations.{CLASS_ANNOTATION}", now_annotated or "", annotated or "")
+        if first_class is not None and annotated in (None, first_class):
+            before["storageClassName"] = first_class
+    if new["status"]["phase"] == "Bound":
+        meta.carry_over(before, after, _ATTRIBUTES)
+        if "requests" in after["resources"]:
+            after["resources"]["requests"]["storage"] = before["resources"]["requests"]["storage"]
+    if not equality.same(after, before):
+        difference = go_values.difference("core.v1.PersistentVolumeClaimSpec", before, after)
+        yield field.forbidden("spec", f"{_FROZEN}\n{difference}")
 
 
 def _validate_change(new: Object, old: Object) -> Errors:
-    after, before = _comparable(new["spec"]), _comparable(old["spec"])
-    free = [] if "volumeName" in before else ["volumeName"]
-    annotated, now_annotated = (meta.annotations(claim).get(CLASS_ANNOTATION) for claim in (old, new))
-    if (
-        "storageClassName" not in before
-        and "storageClassName" in after
-        and annotated in (None, after["storageClassName"])
-    ):
-        free.append("storageClassName")
-    if "storageClassName" not in free or annotated is None or now_annotated is not None:
-        yield from field.immutable(f"metadata.annotations.{CLASS_ANNOTATION}", now_annotated or "", annotated or "")
-    if new["status"]["phase"] == "Bound":
-        free.append(_ATTRIBUTES)
-        if "requests" in after["resources"]:
-            after["resources"]["requests"]["storage"] = _request(old)
-    if any(after.get(name) != before.get(name) for name in after | before if name not in free):
-        yield field.forbidden("spec", f"{_FROZEN}\n{difference(old['spec'], new['spec'])}")
+    after, before = new["spec"], old["spec"]
+    yield from _validate_frozen(new, old)
     capacity = quantity.parse(old["status"].get("capacity", {}).get("storage", "0")).nanos
     if _request(new) < _request(old) and _request(new) <= capacity:
         yield field.forbidden("spec.resources.requests.storage", "field can not be less than status.capacity")
     yield from field.immutable("volumeMode", after["volumeMode"], before["volumeMode"])
     cleared = before.get(_ATTRIBUTES) != after.get(_ATTRIBUTES) and not after.get(_ATTRIBUTES)
     if cleared and "currentVolumeAttributesClassName" in old["status"]:
-        to = "an empty string" if _ATTRIBUTES in after else "nil"
+        to = "empty string" if _ATTRIBUTES in after else "nil"
         detail = f"update to {to} is forbidden when status.currentVolumeAttributesClassName is not nil"
         yield field.forbidden(f"spec.{_ATTRIBUTES}", detail)
 
@@ -101,19 +94,14 @@ class ClaimStatusRules(StatusRules):
         yield from super().validate_update(new, old)
         status = new["status"]
         for name, text in status.get("capacity", {}).items():
-            if quantity.parse(text).nanos < 0:
-                yield field.invalid(
-                    f"status.capacity[{name}]", quantity.parse(text).value, "must be a valid resource quantity"
-                )
-        for name, text in status.get("allocatedResources", {}).items():
-            yield from _validate_resource_key("status.allocatedResources", name)
-            if quantity.parse(text).nanos < 0:
-                path = f"status.allocatedResources[{name}]"
-                yield field.invalid(path, quantity.parse(text).value, "must be a valid resource quantity")
+            yield from claim_spec.validate_amount(f"status.capacity[{name}]", text)
         for name, state in status.get("allocatedResourceStatuses", {}).items():
             yield from _validate_resource_key("status.allocatedResourceStatuses", name)
             if state not in _RESIZE_STATES:
                 yield field.not_supported("status.allocatedResourceStatuses", name, _RESIZE_STATES)
+        for name, text in status.get("allocatedResources", {}).items():
+            misnamed = list(_validate_resource_key("status.allocatedResources", name))
+            yield from misnamed or claim_spec.validate_amount(f"status.allocatedResources[{name}]", text)
 
 
 class PersistentVolumeClaimStrategy(Strategy):

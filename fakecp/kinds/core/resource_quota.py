@@ -1,7 +1,6 @@
-from collections.abc import Iterable
 from typing import Any
 
-from fakecp.api import field, meta, quantity
+from fakecp.api import field, meta
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds import go_values, metadata
@@ -114,14 +113,6 @@ class ResourceQuotaStrategy(Strategy):
         yield from _validate_spec(new["spec"])
         if set(new["spec"].get("scopes", ())) != set(old["spec"].get("scopes", ())):
             yield field.invalid("spec.scopes", new["spec"].get("scopes"), field.IMMUTABLE)
-
-    def create_warnings(self, obj: Object) -> Iterable[str]:
-        hard = obj["spec"].get("hard", {})
-        for name in ("cpu", "memory", "storage", "ephemeral-storage"):
-            asked = name if name in ("cpu", "memory") and f"requests.{name}" not in hard else f"requests.{name}"
-            request, limit = hard.get(asked), hard.get(f"limits.{name}")
-            if request and limit and quantity.parse(request).nanos > quantity.parse(limit).nanos:
-                yield f"ResourceQuota {asked} ({request}) should be less than limits.{name} ({limit})"
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         hard, used = (obj["status"].get(section, {}) for section in ("hard", "used"))

@@ -1,10 +1,9 @@
 import base64
+import json
 from collections.abc import Iterable
 from typing import Any
 
-import orjson
-
-from fakecp.api import field, meta, names
+from fakecp.api import field, json_errors, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds import metadata
@@ -23,7 +22,7 @@ def _validate_typed(secret: Object, data: Object) -> Errors:
     elif key := _JSON_KEYS.get(secret["type"]):
         if key not in data:
             missing = [key]
-        elif problem := _json_problem(base64.b64decode(data[key] or "")):
+        elif problem := _json_problem(base64.b64decode(data[key])):
             yield field.invalid(f"data[{key}]", "<secret contents redacted>", problem)
     elif secret["type"] == "kubernetes.io/basic-auth" and not data.keys() & {"username", "password"}:
         missing = ["username", "password"]
@@ -37,25 +36,14 @@ def _validate_typed(secret: Object, data: Object) -> Errors:
 
 def _json_problem(content: bytes) -> str:
     try:
-        value = orjson.loads(content)
-    except orjson.JSONDecodeError:
-        return _syntax_problem(content.decode(errors="replace").lstrip())
+        value = json.JSONDecoder(parse_int=float).decode(content.decode(errors="replace"))
+    except json.JSONDecodeError as error:
+        return json_errors.as_go_says(error)
+    except RecursionError:
+        return "exceeded max depth"
     found = {list: "array", str: "string", bool: "bool"}.get(type(value), "number")
     wrong_type = f"json: cannot unmarshal {found} into Go value of type map[string]interface {{}}"
     return "" if value is None or isinstance(value, dict) else wrong_type
-
-
-def _syntax_problem(text: str) -> str:
-    """Go's words for the usual slip, content that is no JSON at all. Deeper faults read as an early end."""
-    for literal in ("null", "true", "false"):
-        for found, wanted in zip(text, literal, strict=False) if text[:1] == literal[0] else ():
-            if found != wanted:
-                return f"invalid character {found!r} in literal {literal} (expecting {wanted!r})"
-    if text[:1] not in '{["-0123456789ntf':
-        return f"invalid character {text[0]!r} looking for beginning of value"
-    if text[:1] == "{" and (first := text[1:].lstrip()[:1]) not in '"}':
-        return f"invalid character {first!r} looking for beginning of object key string"
-    return "unexpected end of JSON input"
 
 
 class SecretStrategy(Strategy):
@@ -71,7 +59,7 @@ class SecretStrategy(Strategy):
         data = obj.get("data", {})
         for key in data:
             yield from field.each_invalid(f"data[{key}]", key, names.config_key(key))
-        if sum(config_map.decoded_size(value or "") for value in data.values()) > config_map.MAX_BYTES:
+        if sum(config_map.decoded_size(value) for value in data.values()) > config_map.MAX_BYTES:
             yield field.too_long("data", config_map.MAX_BYTES)
         yield from _validate_typed(obj, data)
 
@@ -86,7 +74,7 @@ class SecretStrategy(Strategy):
             return ()
         from fakecp.kinds import pem
 
-        problem = pem.key_pair_problem(*(base64.b64decode(obj["data"][key] or "") for key in ("tls.crt", "tls.key")))
+        problem = pem.key_pair_problem(*(base64.b64decode(obj["data"][key]) for key in ("tls.crt", "tls.key")))
         return [problem] if problem else []
 
     def update_warnings(self, new: Object, old: Object) -> Iterable[str]:

@@ -40,7 +40,10 @@ def settle_families(spec: Object, old: Object) -> list[field.FieldError]:
     policy = spec.setdefault(
         "ipFamilyPolicy", old.get("ipFamilyPolicy", "RequireDualStack" if manual else "SingleStack")
     )
-    if problems := list(service_validation.cluster_ips(spec)) or [*_fit_policy(spec, old), *_infer_families(spec)]:
+    if problems := list(service_validation.cluster_ips(spec, old.get("clusterIPs", ()))) or [
+        *_fit_policy(spec, old),
+        *_infer_families(spec),
+    ]:
         return problems
     families = spec.setdefault("ipFamilies", [FAMILY])
     if manual:

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
@@ -120,7 +122,7 @@ def _traffic(spec: Object) -> Errors:
     yield from checks.one_of("spec", spec, "trafficDistribution", ("PreferClose", "PreferSameZone", "PreferSameNode"))
 
 
-def cluster_ips(spec: Object) -> Errors:
+def cluster_ips(spec: Object, accepted: Sequence[str] = ()) -> Errors:
     """The addresses, their families and the policy must agree. Allocation checks this before it starts."""
     if not service_spec.has_cluster_ip(spec):
         return
@@ -135,7 +137,7 @@ def cluster_ips(spec: Object) -> Errors:
             yield field.not_supported(at, family, ("IPv4", "IPv6"))
         yield from checks.repeated(at, family, seen)
     yield from checks.one_of("spec", spec, "ipFamilyPolicy", ("PreferDualStack", "RequireDualStack", "SingleStack"))
-    malformed = list(_malformed_ips(ips))
+    malformed = list(_malformed_ips(ips, accepted))
     yield from malformed
     if len(ips) > 2:
         yield field.invalid("spec.clusterIPs", ips, "may only hold up to 2 values")
@@ -143,12 +145,12 @@ def cluster_ips(spec: Object) -> Errors:
         yield from _mismatched_families(ips, families)
 
 
-def _malformed_ips(ips: list[str]) -> Errors:
+def _malformed_ips(ips: list[str], accepted: Sequence[str]) -> Errors:
     for index, ip in enumerate(ips):
-        if (index, ip) != (0, "None"):
-            yield from addresses.ip(f"spec.clusterIPs[{index}]", ip)
-        elif len(ips) > 1:
+        if (index, ip) == (0, "None") and len(ips) > 1:
             yield field.invalid("spec.clusterIPs", ips, "'None' must be the first and only value")
+        elif (index, ip) != (0, "None") and ip not in accepted:
+            yield from addresses.ip(f"spec.clusterIPs[{index}]", ip)
 
 
 def _mismatched_families(ips: list[str], families: list[str]) -> Errors:

@@ -1,5 +1,6 @@
 """The sources of a PersistentVolume. Unlike a pod's, they name the namespaces of their secrets."""
 
+import dataclasses
 from collections.abc import Callable
 
 from fakecp.api import field, names
@@ -32,7 +33,8 @@ def _glusterfs(path: str, source: Object) -> Errors:
 
 
 def _iscsi(path: str, source: Object) -> Errors:
-    yield from vendor_volumes.iscsi(path, source)
+    for error in vendor_volumes.iscsi(path, source):
+        yield dataclasses.replace(error, message=error.message.removesuffix(" starting with iqn, eui, or naa"))
     if "secretRef" in source:
         yield from checks.present(f"{path}.secretRef", source["secretRef"], "name")
 

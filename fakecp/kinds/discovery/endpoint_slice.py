@@ -80,12 +80,12 @@ class EndpointSliceStrategy(Strategy):
     def _validate(self, obj: Object, accepted_endpoints: list[Object] | None) -> Errors:
         yield from super().validate(obj)
         yield from checks.required_one_of("", obj, "addressType", ("FQDN", "IPv4", "IPv6"))
+        yield from _validate_ports(obj)
         if len(obj["endpoints"] or ()) > MAX_ENDPOINTS:
             yield field.too_many("endpoints", len(obj["endpoints"]), MAX_ENDPOINTS)
         elif obj["endpoints"] != accepted_endpoints:
             for at, endpoint in checks.each("", obj, "endpoints"):
                 yield from _validate_endpoint(at, endpoint, obj["addressType"])
-        yield from _validate_ports(obj)
 
     def validate_update(self, new: Object, old: Object) -> Errors:
         yield from self._validate(new, old["endpoints"])

@@ -14,11 +14,12 @@ def _validate_spec(spec: Object) -> Errors:
         yield field.required("spec.cidrs", "at least one CIDR required")
     elif len(cidrs) > 2:
         yield field.invalid("spec.cidrs", {"CIDRs": cidrs}, "may only hold up to 2 values")
-    elif malformed := [e for at, text in checks.each("spec", spec, "cidrs") for e in addresses.strict_cidr(at, text)]:
-        yield from malformed
-    elif len({":" in text for text in cidrs}) < len(cidrs):
-        detail = "may specify no more than one IP for each IP family, i.e 192.168.0.0/24 and 2001:db8::/64"
-        yield field.invalid("spec.cidrs", {"CIDRs": cidrs}, detail)
+    else:
+        for at, text in checks.each("spec", spec, "cidrs"):
+            yield from addresses.strict_cidr(at, text)
+        if [network.version for network in map(addresses.parse_cidr, cidrs) if network] in ([4, 4], [6, 6]):
+            detail = "may specify no more than one IP for each IP family, i.e 192.168.0.0/24 and 2001:db8::/64"
+            yield field.invalid("spec.cidrs", cidrs, detail)
 
 
 class ServiceCIDRStrategy(Strategy):

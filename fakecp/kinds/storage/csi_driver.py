@@ -29,9 +29,6 @@ def _validate_spec(spec: Object) -> Errors:
     for mode in spec["volumeLifecycleModes"]:
         if mode not in ("Persistent", "Ephemeral"):
             yield field.not_supported("spec.volumeLifecycleModes", mode, ("Persistent", "Ephemeral"))
-    if (period := spec.get("nodeAllocatableUpdatePeriodSeconds", 10)) < 10:
-        detail = "must be greater than or equal to 10 seconds"
-        yield field.invalid("spec.nodeAllocatableUpdatePeriodSeconds", period, detail)
 
 
 class CSIDriverStrategy(Strategy):
@@ -41,7 +38,11 @@ class CSIDriverStrategy(Strategy):
     def default(self, obj: Object) -> None:
         obj["spec"] = _DEFAULTS | {"volumeLifecycleModes": ["Persistent"]} | obj["spec"]
 
+    def prepare_create(self, obj: Object) -> None:
+        obj["spec"].pop("nodeAllocatableUpdatePeriodSeconds", None)
+
     def prepare_update(self, new: Object, old: Object) -> None:
+        self.prepare_create(new)
         if new["spec"] != old["spec"]:
             new["metadata"]["generation"] = old["metadata"].get("generation", 0) + 1
 

@@ -39,7 +39,7 @@ class CSINodeStrategy(Strategy):
             for after in new["spec"]["drivers"] or ():
                 if after["name"] == before["name"] and after != before:
                     shown = go_values.internal("storage.v1.CSINodeDriver", after)
-                    yield field.invalid("CSINodeDriver", shown, field.IMMUTABLE)
+                    yield field.invalid("spec.drivers", shown, field.IMMUTABLE)
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         return [meta.name(obj), len(obj["spec"]["drivers"] or ()), age(obj, now)]

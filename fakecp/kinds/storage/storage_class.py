@@ -13,7 +13,8 @@ _DEFAULT_MARKS = ("storageclass.kubernetes.io/is-default-class", "storageclass.b
 
 
 def _validate_topologies(obj: Object) -> Errors:
-    earlier: list[dict[str, set[str]]] = []
+    # Upstream starts with one blank for each term, so an empty term repeats them all.
+    earlier: list[dict[str, set[str]]] = [{}] * len(obj.get("allowedTopologies", ()))
     for path, term in checks.each("", obj, "allowedTopologies"):
         values_by_key: dict[str, set[str]] = {}
         for at, requirement in checks.each(path, term, "matchLabelExpressions"):

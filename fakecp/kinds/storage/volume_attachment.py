@@ -8,6 +8,9 @@ from fakecp.kinds.core import persistent_volume
 from fakecp.kinds.status_only import StatusOnlyRules
 from fakecp.kinds.strategy import Strategy, age
 
+_ERRORS = ("attachError", "detachError")
+_MAX_BYTES = 256 * 1024
+
 
 def _validate_spec(spec: Object) -> Errors:
     source, exactly_one = spec["source"], "must specify exactly one of inlineVolumeSpec and persistentVolumeName"
@@ -24,10 +27,30 @@ def _validate_spec(spec: Object) -> Errors:
     yield from checks.syntax("spec", spec, "nodeName", names.dns_subdomain)
 
 
+class AttachmentStatusRules(StatusOnlyRules):
+    def prepare_update(self, new: Object, old: Object) -> None:
+        super().prepare_update(new, old)
+        for name in _ERRORS:
+            new["status"].get(name, {}).pop("errorCode", None)
+
+    def validate_update(self, new: Object, old: Object) -> Errors:
+        yield from metadata.validate(new, names.dns_subdomain)
+        status = new["status"]
+        if (
+            sum(len(text.encode()) for pair in status.get("attachmentMetadata", {}).items() for text in pair)
+            > _MAX_BYTES
+        ):
+            yield field.too_long("status.attachmentMetadata", _MAX_BYTES)
+        for name in _ERRORS:
+            # The limit that upstream names is not the one that it checks.
+            if len(status.get(name, {}).get("message", "").encode()) > 1024:
+                yield field.too_long(f"status.{name}.message", _MAX_BYTES)
+
+
 class VolumeAttachmentStrategy(Strategy):
     returns_deleted = True
     unconditional_update = False
-    subresources = {"status": StatusOnlyRules()}
+    subresources = {"status": AttachmentStatusRules()}
 
     def default(self, obj: Object) -> None:
         if (inline := obj["spec"]["source"].get("inlineVolumeSpec")) is not None:

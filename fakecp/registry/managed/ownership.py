@@ -53,7 +53,7 @@ class Ownership:
     def _updated(self, owners: Entries, live: Object, new: Object, manager: str, now: str) -> Entries:
         changed, removed = map(self.ownable, comparing.compare(self.node, live, new))
         if owners:
-            owners = entries.release(owners, field_sets.union(changed, removed))
+            owners = entries.release(self._of_this_group(owners), field_sets.union(changed, removed))
         if owned := field_sets.difference(changed, _NEVER_OWNED):
             who = (manager, "Update", self.empty["apiVersion"], self.subresource)
             if who in owners:
@@ -70,6 +70,7 @@ class Ownership:
         if complaint := checking.complaint(self.node, live, may_repeat=True):
             raise StatusError(f"failed to create typed live object ({describe(live)}): {complaint}")
         owners = owners or self._updated({}, self.empty, live, "before-first-apply", now)
+        owners = self._of_this_group(owners)
         others = {who: e | {"fieldsV1": merging.fit_to_schema(self.node, e["fieldsV1"])} for who, e in owners.items()}
         previous = others.pop(me := (manager, "Apply", "", self.subresource), {})
         owned = self.ownable(comparing.stated(self.node, applied))
@@ -88,6 +89,11 @@ class Ownership:
         merged = merged | {"metadata": dict(merged.get("metadata") or {})}
         entries.attach(merged, owners)
         return last_applied.refreshed(merged, applied) if manager == last_applied.MANAGER else merged
+
+    def _of_this_group(self, owners: Entries) -> Entries:
+        """Upstream forgets the owners whose version it cannot convert to, such as those of an Event's other group."""
+        group = self.empty["apiVersion"].rpartition("/")[0]
+        return {who: entry for who, entry in owners.items() if entry["apiVersion"].rpartition("/")[0] == group}
 
     def _check(self, applied: Object) -> None:
         if (applied.get("apiVersion"), applied.get("kind")) != (self.empty["apiVersion"], self.empty["kind"]):

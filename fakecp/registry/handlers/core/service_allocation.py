@@ -73,19 +73,22 @@ class Allocator:
                     problem = (
                         f"the provided IP ({ip}) is not in the valid range. The range of valid IPs is {networks[0]}"
                     )
-            elif self._ip_taken(ip):
+            elif self._ip_taken(ip) and not self._dry_run:
                 problem = "provided IP is already allocated"
             else:
                 return
             detail = f"failed to allocate IP {spec['clusterIP']}: {problem}"
             raise _refusal(service, "spec.clusterIPs", spec["clusterIPs"], detail)
+        # A dry run gets an address, and ports, that no Service can have.
+        spec["clusterIP"] = str(networks[0][0]) if self._dry_run and networks else self._free_ip(networks)
+        spec["clusterIPs"] = [spec["clusterIP"]]
+
+    def _free_ip(self, networks: list[addresses.Network]) -> str:
         for network in networks:
             hosts = range(int(network[0]) + 1, int(network[-1]))
             reserved = min(max(16, network.num_addresses // 16), 256)
             if picked := self._pick(hosts, reserved, lambda host: self._ip_taken(str(ipaddress.IPv4Address(host)))):
-                spec["clusterIP"] = str(ipaddress.IPv4Address(picked))
-                spec["clusterIPs"] = [spec["clusterIP"]]
-                return
+                return str(ipaddress.IPv4Address(picked))
         raise InternalError.of("failed to allocate a serviceIP: range is full")
 
     def _networks(self) -> list[addresses.Network]:
@@ -140,7 +143,9 @@ class Allocator:
         return "provided port is already allocated" if port in taken or self._port_taken(port) else ""
 
     def _free_port(self, taken: set[int]) -> int:
-        port = self._pick(NODE_PORTS, RESERVED_PORTS, lambda number: number in taken or self._port_taken(number))
+        port: int | None = max(taken, default=NODE_PORTS.stop) + 1
+        if not self._dry_run:
+            port = self._pick(NODE_PORTS, RESERVED_PORTS, lambda number: number in taken or self._port_taken(number))
         if port is None:
             raise InternalError.of("failed to allocate a nodePort: range is full")
         taken.add(port)

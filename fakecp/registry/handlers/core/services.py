@@ -45,7 +45,7 @@ class Services(Stored):
         self, request: Request, obj: Object, current: Record | None, *, deleted: bool = False, code: int = 200
     ) -> Single:
         old = current.object if current else None
-        if not self._allocator.is_free(obj, old):
+        if not request.dry_run and not self._allocator.is_free(obj, old):
             raise Conflict.of(request.resource, request.name, "another Service took its address or port meanwhile")
         if not service_spec.has_cluster_ip(obj["spec"]):
             obj = obj | {
