@@ -12,8 +12,8 @@ from tools import conformance
 FOLDER = Path(__file__).with_name("conformance")
 
 
-def scenarios():
-    for file in sorted(FOLDER.glob("*.yaml")):
+def scenarios(folder):
+    for file in sorted(folder.glob("*.yaml")):
         topic = yaml.load(file.read_bytes(), yaml.CSafeLoader)
         answers = json.loads(file.with_suffix(".expected.json").read_bytes())
         for scenario in topic["scenarios"]:
@@ -28,8 +28,15 @@ def bare_cluster():
         yield cluster
 
 
-@pytest.mark.parametrize(("variables", "scenario", "expected"), list(scenarios()))
+@pytest.mark.parametrize(("variables", "scenario", "expected"), list(scenarios(FOLDER)))
 def test_answers_as_the_real_server(bare_cluster, variables, scenario, expected):
     bare_cluster.reset()
     _, report = conformance.Play(conformance.Server(bare_cluster.kubeconfig), variables, scenario).run(expected)
+    assert not report, report
+
+
+@pytest.mark.fake_cluster(preset="kubernetes", nodes=0)
+@pytest.mark.parametrize(("variables", "scenario", "expected"), list(scenarios(FOLDER / "with-controllers")))
+def test_answers_as_the_real_server_with_its_controllers(fake_cluster, variables, scenario, expected):
+    _, report = conformance.Play(conformance.Server(fake_cluster.kubeconfig), variables, scenario).run(expected)
     assert not report, report

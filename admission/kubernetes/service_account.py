@@ -4,6 +4,7 @@ from fakecp.admission.kubernetes import mountable_secrets
 from fakecp.admission.plugin import Plugin
 from fakecp.api import meta, pods
 from fakecp.api.admission import AdmissionRequest, Operation, Rule
+from fakecp.api.errors import StatusError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import SERVICE_ACCOUNTS
 
@@ -26,15 +27,11 @@ class ServiceAccount(Plugin):
     rule = Rule({"pods", "pods/ephemeralcontainers"}, {Operation.CREATE, Operation.UPDATE})
 
     def mutate(self, request: AdmissionRequest) -> None:
-        if request.old or pods.is_mirror(request.object):
+        if request.old:
             return
-        spec = request.object["spec"]
-        spec["serviceAccount"] = spec.setdefault("serviceAccountName", "default")
-        account = self._account_of(request)
-        if spec.get("automountServiceAccountToken", account.get("automountServiceAccountToken", True)):
-            self._mount_token(request.object)
-        if "imagePullSecrets" in account:
-            spec.setdefault("imagePullSecrets", meta.clone(account["imagePullSecrets"]))
+        if not pods.is_mirror(request.object):
+            self._equip(request)
+        self.validate(request)
 
     def validate(self, request: AdmissionRequest) -> None:
         spec = request.object["spec"]
@@ -46,7 +43,17 @@ class ServiceAccount(Plugin):
             judged = {"ephemeralContainers": spec.get("ephemeralContainers")} if request.old else spec
             problems = mountable_secrets.not_allowed(judged, self._account_of(request))
         if problem := next(problems, None):
-            raise request.forbidden(problem)
+            # Upstream forgets to make a 403 of it for an ephemeral container.
+            raise StatusError(problem) if request.old else request.forbidden(problem)
+
+    def _equip(self, request: AdmissionRequest) -> None:
+        spec = request.object["spec"]
+        spec["serviceAccount"] = spec.setdefault("serviceAccountName", "default")
+        account = self._account_of(request)
+        if spec.get("automountServiceAccountToken", account.get("automountServiceAccountToken", True)):
+            self._mount_token(request.object)
+        if "imagePullSecrets" in account:
+            spec.setdefault("imagePullSecrets", meta.clone(account["imagePullSecrets"]))
 
     def _account_of(self, request: AdmissionRequest) -> Object:
         key = ObjectKey(request.namespace, request.object["spec"].get("serviceAccountName", ""))

@@ -38,12 +38,14 @@ class QuotaCounter(Controller[ObjectKey]):
             return Requeue(at=self._due[key])
         hard = current["spec"].get("hard", {})
         consumers = set(map(quota.consumer_of, hard))
-        resources = [resource for resource in self.client.served() if resource.name in consumers]
+        resources = [
+            resource for resource in self.client.served() if resource.namespaced and resource.name in consumers
+        ]
         used = {name: amount for name, amount in current["status"].get("used", {}).items() if name in hard}
         counted, releases = 0, list[float | None]()
         for resource in resources:
             self._watch(resource)
-            objects = [o for o in self.client.list(resource, key.namespace) if meta.namespace(o) == key.namespace]
+            objects = self.client.list(resource, key.namespace)
             total = resource_lists.write(self._total(current, resource, objects))
             used |= {name: total.get(name, "0") for name in hard if quota.consumer_of(name) == resource.name}
             counted += len(objects)
@@ -63,7 +65,7 @@ class QuotaCounter(Controller[ObjectKey]):
     def resync(self) -> None:
         self._due.clear()
 
-    def _total(self, limiting: Object, resource: Resource, objects: list[Object]) -> ResourceList:
+    def _total(self, limiting: Object, resource: Resource, objects: Iterable[Object]) -> ResourceList:
         now, scoped = self.clock.now(), (obj for obj in objects if quota.in_scope(limiting, resource.name, obj))
         return functools.reduce(resource_lists.add, (quota.usage(resource.name, obj, now) for obj in scoped), {})
 
@@ -90,7 +92,7 @@ class QuotaCounter(Controller[ObjectKey]):
         return self._count_in(0, nearby if footprint(old) != footprint(new) else ())
 
     def _quotas_on(self, resource: str, namespace: str) -> list[Object]:
-        nearby = self.client.list(RESOURCE_QUOTAS, namespace) if namespace else ()
+        nearby = self.client.list(RESOURCE_QUOTAS, namespace)
         return [each for each in nearby if resource in map(quota.consumer_of, each["spec"].get("hard", ()))]
 
     def _count_in(self, seconds: int, quotas: Iterable[Object]) -> list[ObjectKey]:

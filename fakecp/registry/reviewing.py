@@ -28,7 +28,7 @@ class Reviewing(Handler):
     async def create(self, request: Request) -> Reply:
         options.check_write(request)
         review = self.decode(request)
-        for name in _SYSTEM_FIELDS:
+        for name in () if request.subresource else _SYSTEM_FIELDS:
             review["metadata"].pop(name, None)
         self.owners(request).record_update(None, review, options.manager(request), self.backend.clock.timestamp())
         admission = request.for_admission(Operation.CREATE, review, {})

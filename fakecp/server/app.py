@@ -36,13 +36,13 @@ class Gate:
             caller = self._authenticator.user_of(headers.get("authorization", ""))
             authorizer = self._registry.backend.authorizer
             scope["user"] = user = impersonation.acting_user(caller, scope["headers"], authorizer)
-            scope["path"] = scope["path"].rstrip("/") or "/"
+            path, scope["path"] = scope["path"], scope["path"].rstrip("/") or "/"
             if target := paths.parse(scope["path"]):
                 await self._resources.serve(user, target, scope, receive, send)
             else:
                 # The page has a credential of its own, and its routes check that.
                 if not f"{scope['path']}/".startswith(f"{page.PATH}/"):
-                    self._registry.authorize(_access(user, scope))
+                    self._registry.authorize(_access(user, scope.get("method", "GET"), path))
                 await self._app(scope, receive, send)
         except ClientDisconnect:
             pass
@@ -55,10 +55,10 @@ class Gate:
             await responses.refusal(InternalError.of(f"fakecp failed: {error!r}"))(scope, receive, send)
 
 
-def _access(user: User, scope: Scope) -> Access:
-    if scope["path"].startswith(control.PREFIX):
+def _access(user: User, method: str, path: str) -> Access:
+    if path.startswith(control.PREFIX):
         return Access(user, "*", "*", "*")
-    return Access(user, scope.get("method", "GET").lower(), path=scope["path"])
+    return Access(user, method.lower(), path=path)
 
 
 def build(

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from fakecp.api import field_selectors
+from fakecp.api import field_selectors, labels, names
+from fakecp.api.errors import BadRequest
 from fakecp.registry import options
 
 _VERBS = {"POST": "create", "GET": "get", "HEAD": "get", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
@@ -46,9 +47,15 @@ def verb(method: str, target: Target, query: Mapping[str, str]) -> str:
 
 
 def selected_name(query: Mapping[str, str]) -> str:
-    """A list or watch of one name is authorized by that name."""
-    try:
-        terms = field_selectors.parse(query.get("fieldSelector", ""))
-    except ValueError:
+    """A list or watch of one name is authorized by that name, if all of its options can be read."""
+    if "fieldSelector" not in query:
         return ""
-    return next((term.value for term in terms if term.field == "metadata.name" and term.equal), "")
+    try:
+        terms = field_selectors.parse(query["fieldSelector"])
+        labels.parse(query.get("labelSelector", ""))
+        for number in ("limit", "timeoutSeconds"):
+            options.integer(query, number)
+    except (ValueError, BadRequest):
+        return ""
+    name = next((term.value for term in terms if term.field == "metadata.name" and term.equal), "")
+    return "" if names.path_segment(name) else name

@@ -66,7 +66,7 @@ class ResourceEndpoint:
             raise NotFound.route()
         if bool(target.namespace) != served.resource.namespaced and (target.namespace or target.name):
             raise NotFound.route()
-        if target.rest and target.subresource != "proxy":
+        if (target.rest and target.subresource != "proxy") or (target.name and served.verbs() == ["create"]):
             raise NotFound.route()
         across_namespaces = served.resource.namespaced and not target.namespace
         misplaced = verb == "create" and not target.subresource if target.name else verb not in _ON_COLLECTION

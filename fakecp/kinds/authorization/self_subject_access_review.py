@@ -1,7 +1,10 @@
+import orjson
+
 from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds.strategy import Strategy
+from fakecp.schema import builtin
 
 
 class SelfSubjectAccessReviewStrategy(Strategy):
@@ -22,10 +25,19 @@ class SelfSubjectAccessReviewStrategy(Strategy):
         given = meta.with_metadata(obj, managedFields=None)["metadata"]
         if given.keys() - {"namespace"}:
             why = "must be empty except for namespace" if "namespace" in given else "must be empty"
-            yield field.invalid("metadata", obj["metadata"], why)
+            yield field.invalid("metadata", _as_printed(obj["metadata"]), why)
 
     def validate_subject(self, spec: Object) -> Errors:
         yield from ()
+
+
+def _as_printed(metadata: Object) -> Object:
+    owners = [
+        entry | {"fieldsV1": orjson.loads(orjson.dumps(entry["fieldsV1"], option=orjson.OPT_SORT_KEYS))}
+        for entry in metadata.get("managedFields", ())
+    ]
+    given = metadata | {"managedFields": owners}
+    return {name: given[name] for name in builtin.struct(f"{builtin.META}.ObjectMeta").fields if given.get(name)}
 
 
 def _validate_selector(path: str, selector: Object) -> Errors:

@@ -16,7 +16,8 @@ from fakecp.registry.reviewing import Reviewing
 DEFAULT_SECONDS, MIN_SECONDS, MAX_SECONDS = 3600, 600, 2**32
 MOUNTED_SECONDS = 3607
 """What a pod's own token asks for. It is good for a year all the same, because old programs never read it again."""
-KIND = ("authentication.k8s.io", "TokenRequest")
+GROUP, KIND = "authentication.k8s.io", "TokenRequest"
+IN_MESSAGES = Resource(GROUP, "v1", KIND, KIND)
 BINDABLE = {resource.kind: resource for resource in (PODS, SECRETS, NODES)}
 
 
@@ -33,15 +34,17 @@ class TokenRequests(Reviewing):
 
     def check(self, request: Request, review: Object) -> None:
         metadata, spec = review["metadata"], review["spec"]
-        uid = meta.uid(self._require(SERVICE_ACCOUNTS, request.namespace, request.name))
         if metadata.setdefault("name", request.name) != request.name:
             why = "must match the service account name if specified"
-            raise Invalid.of(*KIND, request.name, [field.invalid("metadata.name", metadata["name"], why)])
-        metadata["uid"] = uid
+            raise Invalid.of(GROUP, KIND, request.name, [field.invalid("metadata.name", metadata["name"], why)])
+        uid = meta.uid(self._require(SERVICE_ACCOUNTS, request.namespace, request.name))
+        if (given := metadata.setdefault("uid", uid)) != uid:
+            why = f"the UID in the token request ({given}) does not match the UID of the service account ({uid})"
+            raise Conflict.of(IN_MESSAGES, request.name, why)
         metadata["creationTimestamp"] = self.backend.clock.timestamp()
         spec["audiences"] = spec["audiences"] or list(API_AUDIENCES)
         if problems := list(_validate_expiry(spec["expirationSeconds"])):
-            raise Invalid.of(*KIND, "", problems)
+            raise Invalid.of(GROUP, KIND, "", problems)
 
     def answer(self, request: Request, review: Object) -> Object:
         spec, seconds = review["spec"], review["spec"]["expirationSeconds"]

@@ -1,7 +1,7 @@
 import dataclasses
 from collections.abc import Sequence
 
-from fakecp.api import field, meta, users
+from fakecp.api import field, meta, names, users
 from fakecp.api.errors import BadRequest, Forbidden, NotFound, StatusError
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
@@ -24,7 +24,9 @@ class Granting(Stored):
 
     def prepare_create(self, request: Request, obj: Object) -> None:
         if users.MASTERS not in request.user.groups:
-            self.check(request, obj, {})
+            # Upstream checks before it generates a name.
+            is_named = request.verb != "create" or meta.dig(request.body, "metadata", "name")
+            self.check(request if is_named else dataclasses.replace(request, name=""), obj, {})
         super().prepare_create(request, obj)
 
     def prepare_update(self, request: Request, new: Object, old: Object) -> None:
@@ -72,6 +74,8 @@ class Bindings(Granting):
             raise BadRequest("Namespace parameter required.")
         if not reference["name"]:
             raise BadRequest("Name parameter required.")
+        if problems := names.path_segment(reference["name"]):
+            raise BadRequest(f"Name parameter invalid: {quote(reference['name'])}: {';'.join(problems)}")
         role = authorizer.role_of(new)
         if role is None:
             # Upstream names the resource of the request, not that of the role.
