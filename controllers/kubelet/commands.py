@@ -3,10 +3,9 @@
 import fnmatch
 from collections.abc import Mapping, Sequence
 
-import orjson
-
 from fakecp.api.field import quote
 from fakecp.api.protocols import CommandResult
+from fakecp.controllers.kubelet import json_text
 
 _FIELDS = {"stdout": str, "stderr": str, "exitCode": int}
 NOT_FOUND = 127
@@ -14,10 +13,7 @@ NOT_FOUND = 127
 
 def read_replies(text: str) -> dict[str, CommandResult]:
     """A JSON object from command lines to what they print, or to `{"stdout", "stderr", "exitCode"}`."""
-    replies = orjson.loads(text)
-    if not isinstance(replies, dict):
-        raise ValueError("it must be a JSON object from commands to replies")
-    return {command: _reply(command, reply) for command, reply in replies.items()}
+    return {command: _reply(command, reply) for command, reply in json_text.read_object(text).items()}
 
 
 def answer(replies: Mapping[str, CommandResult], command: Sequence[str]) -> CommandResult:

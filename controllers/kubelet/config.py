@@ -5,10 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-import orjson
-
 from fakecp.api.errors import UsageError
-from fakecp.controllers.kubelet import cpus, script, thresholds
+from fakecp.controllers.kubelet import cpus, json_text, script, thresholds
 from fakecp.controllers.kubelet.thresholds import ALLOCATABLE_MEMORY, MEMORY, SIGNALS, Threshold
 
 ANNOTATION = "fakecp.test/kubelet-config"
@@ -87,9 +85,7 @@ def read(text: str | None, cpu_count: int) -> tuple[Config, list[str]]:
 
     known = {"apiVersion", "kind", *(wire_name(each.name) for each in dataclasses.fields(Config))}
     try:
-        given = orjson.loads(text)
-        if not isinstance(given, dict):
-            raise ValueError("it must be a JSON object")
+        given = json_text.read_object(text)
         config = models.parse(Config, given)
         if problems := [*_unreadable(config)] or [*_inconsistent(config, cpu_count)]:
             raise ValueError("; ".join(problems))
@@ -129,6 +125,10 @@ def _unreadable(config: Config) -> Iterator[str]:
 
 
 def _inconsistent(config: Config, cpu_count: int) -> Iterator[str]:
+    for name, levels in (("evictionHard", config.eviction_hard or {}), ("evictionSoft", config.eviction_soft)):
+        for signal, level in levels.items():
+            if not level.endswith("%") and not script.amount(level):
+                yield f"{name}: eviction threshold {signal} must be positive: {level}"
     for signal, level in config.eviction_soft.items():
         if signal not in config.eviction_soft_grace_period and level not in thresholds.SWITCHED_OFF:
             yield f"evictionSoftGracePeriod: grace period must be specified for the soft eviction threshold {signal}"

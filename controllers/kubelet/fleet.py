@@ -9,7 +9,7 @@ from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import Note, PodState
 from fakecp.controllers.runtime.controller import Context
 
-SWITCH = "fakecp.test/kubelet"
+SWITCH, NOT_READY = "fakecp.test/kubelet", "fakecp.test/not-ready"
 
 
 class Fleet:
@@ -32,6 +32,10 @@ class Fleet:
     def serves(self, node: Object) -> bool:
         switch = meta.annotations(node).get(SWITCH)
         return switch == "on" if self._context.environment.foreign else switch != "off"
+
+    def runs_pods(self, node: Object) -> bool:
+        """A kubelet whose runtime is down goes on reporting its node, and leaves the pods as they are."""
+        return self.serves(node) and NOT_READY not in meta.annotations(node)
 
     def node(self, name: str) -> NodeState | None:
         """None for a node that does not exist, or whose kubelet is silent."""

@@ -69,7 +69,7 @@ class Kubelet(Controller[Key]):
         if known and (pod is None or meta.uid(pod) != known.uid):
             self.fleet.forget(key)
         node = self.fleet.node(pods.node_name(pod)) if pod and pods.node_name(pod) else None
-        if pod is None or node is None:
+        if pod is None or node is None or not self.fleet.runs_pods(node.node):
             return None
         before = (known.use, known.script) if known else None
         wake = await self._pods.run(pod, node)
@@ -85,8 +85,10 @@ class Kubelet(Controller[Key]):
     def _after_node_change(self, old: Object | None, new: Object | None) -> Iterable[Key]:
         name = meta.name(new or old or {})
         yield name
-        if new and self.fleet.serves(new) and not (old and self.fleet.serves(old) and meta.uid(old) == meta.uid(new)):
+        before = old if old and new and meta.uid(old) == meta.uid(new) else None
+        if new and self.fleet.serves(new) and not (before and self.fleet.serves(before)):
             yield Heartbeat(name)
+        if new and self.fleet.runs_pods(new) and not (before and self.fleet.runs_pods(before)):
             yield from map(meta.key, self.client.indexed(PODS, cache.by_node, name))
 
     def _after_pod_change(self, old: Object | None, new: Object | None) -> Iterable[Key]:

@@ -27,8 +27,7 @@ def quota(millicores: int) -> int:
 
 
 def of_pod(state: PodState, node: NodeState) -> Object:
-    pod, qos = state.allocated, pods.qos_class(state.allocated)
-    limits = {name: amount for name, amount in pods.effective(pod, "limits").items() if _is_declared(state, name)}
+    qos, limits = pods.qos_class(state.allocated), pod_limits(state)
     limit = quota(limits["cpu"]) if limits.get("cpu") else None
     if limit and (not node.config.cpu_cfs_quota or state.exclusive_cpus):
         limit = UNLIMITED
@@ -41,6 +40,11 @@ def of_pod(state: PodState, node: NodeState) -> Object:
         "memory_limit_in_bytes": limits.get("memory") or None,
     }
     return values | {"cgroup": _files(values, node)}
+
+
+def pod_limits(state: PodState) -> dict[str, int]:
+    limits = pods.effective(state.allocated, "limits")
+    return {name: amount for name, amount in limits.items() if _is_declared(state, name)}
 
 
 def of_container(container: Container, state: PodState, node: NodeState) -> Object:

@@ -10,7 +10,7 @@ from fakecp.controllers.kubelet.pressure import PASS_SECONDS, Level
 from fakecp.controllers.kubelet.thresholds import SIGNALS, Threshold
 from fakecp.controllers.runtime.controller import Context
 
-HARD_GRACE_SECONDS, CLEAN_UP_SECONDS = 1, 30
+LEAST_GRACE_SECONDS, CLEAN_UP_SECONDS = 1, 30
 RANKS_JOURNALLED = 10
 
 
@@ -31,7 +31,8 @@ class NodeSync:
             transition = script.duration(node.config.eviction_pressure_transition_period)
             node.pressure.observe(node.thresholds, sample.levels, transition, now)
             await self._report(node, now)
-            self._evict(node, sample.levels, now)
+            if self._fleet.runs_pods(node.node):
+                self._evict(node, sample.levels, now)
         node.is_reported = True
         await self._fleet.record(node.node, node.name, node.notes)
         moments = [node.pressure.next_change(now), *(at + PASS_SECONDS for at in node.over_limit_since.values())]
@@ -68,7 +69,9 @@ class NodeSync:
             if now < (since := known.get(state.uid, now)) + PASS_SECONDS:
                 node.over_limit_since[state.uid] = since
                 continue
-            self._end(node, state, Ending(now + HARD_GRACE_SECONDS, "Evicted", message), Note(True, "Evicted", message))
+            self._end(
+                node, state, Ending(now + LEAST_GRACE_SECONDS, "Evicted", message), Note(True, "Evicted", message)
+            )
             self._journal.record("kubelet", "evicted", state.pod, message.strip(), node=node.name)
 
     def _relieve(
@@ -81,8 +84,8 @@ class NodeSync:
         if victim is None:
             return
         message, annotations = eviction.explain(victim, threshold, level)
-        soft_grace = min(max(node.config.eviction_max_pod_grace_period, 0), lifecycle.grace_period(victim))
-        ending = Ending(now + (soft_grace if threshold.soft else HARD_GRACE_SECONDS), "Evicted", message, True)
+        grace = min(node.config.eviction_max_pod_grace_period, lifecycle.grace_period(victim)) if threshold.soft else 0
+        ending = Ending(now + max(grace, LEAST_GRACE_SECONDS), "Evicted", message, True)
         self._end(node, victim, ending, Note(True, "Evicted", message, annotations=annotations))
         standings = [eviction.standing(each, signal, separate_imagefs=separate) for each in ranking[:RANKS_JOURNALLED]]
         order = [{"pod": str(each.key), "priority": each.priority, "overRequest": -each.headroom} for each in standings]

@@ -1,13 +1,13 @@
 """In-place resize: put a running pod's new resources in force, or say why not."""
 
+import orjson
+
 from fakecp.api import meta, pods
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet import admission, lifecycle
 from fakecp.controllers.kubelet.containers import Container
 from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import PodState
-
-_EVENTS = {"Infeasible": "ResizeInfeasible", "Deferred": "ResizeDeferred", "Error": "ResizeError"}
 
 
 def attempt(state: PodState, node: NodeState, now: float) -> None:
@@ -24,14 +24,24 @@ def attempt(state: PodState, node: NodeState, now: float) -> None:
         kind = "PodResizeInProgress" if reason == "Error" else "PodResizePending"
         state.resize_condition = {"type": kind, "status": "True", "reason": reason, "message": message}
         if state.resize_condition != before:
-            state.note(_EVENTS[reason], f"Pod resize {reason}: {message}", warning=True)
+            outcome = "error" if reason == "Error" else reason
+            state.note(f"Resize{reason}", f"Pod resize {outcome}: {_summary(state.pod, error=message)}", warning=True)
         return
     for container, resources in changed.items():
         if container.is_running and _needs_restart(container, resources):
             lifecycle.restart(state, container, now, "resize requires restart")
         container.spec = container.spec | {"resources": resources}
     state.allocate()
-    state.note("ResizeCompleted", "Pod resize completed")
+    state.note("ResizeCompleted", f"Pod resize completed: {_summary(state.pod)}")
+
+
+def _summary(pod: Object, **more: str) -> str:
+    groups = {
+        group: [{"name": each["name"], "resources": each.get("resources", {})} for each in members]
+        for group in ("initContainers", "containers")
+        if (members := pod["spec"].get(group))
+    }
+    return orjson.dumps(groups | {"generation": pod["metadata"].get("generation", 0)} | more).decode()
 
 
 def _infeasible(state: PodState, node: NodeState) -> tuple[str, str] | None:

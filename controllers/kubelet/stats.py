@@ -2,7 +2,7 @@
 
 from fakecp.api import pods, quantity, times
 from fakecp.api.meta import Object
-from fakecp.controllers.kubelet import sampling, thresholds
+from fakecp.controllers.kubelet import linux, sampling, thresholds
 from fakecp.controllers.kubelet.containers import Container
 from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import PodState
@@ -43,7 +43,7 @@ class Summary:
 
     def _pod(self, state: PodState) -> Object:
         use, members = state.use, state.containers.values()
-        limit = pods.effective(state.allocated, "limits").get("memory", 0)
+        limit = linux.pod_limits(state).get("memory", 0)
         stated = {volume["name"]: used for volume, used in state.volume_use()}
         volumes = [volume["name"] for volume in state.pod["spec"].get("volumes", ())]
         return {

@@ -208,7 +208,8 @@ def _node_facts(node: Object) -> tuple[object, ...]:
 
 
 def _pod_facts(pod: Object) -> tuple[object, ...]:
-    return pod["spec"], meta.labels(pod), meta.is_deleting(pod)
+    resize = conditions.find(conditions.of(pod), "PodResizePending")
+    return pod["spec"], meta.labels(pod), meta.is_deleting(pod), resize
 
 
 def _was_preempted(pod: Object) -> bool:

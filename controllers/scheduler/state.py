@@ -7,7 +7,7 @@ from collections import Counter, OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from fakecp.api import meta, placement, pods, quantity
+from fakecp.api import conditions, meta, placement, pods, quantity, resource_lists
 from fakecp.api.labels import Selector
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.placement import HostPort
@@ -21,6 +21,8 @@ class PodInfo:
     def __init__(self, pod: Object) -> None:
         self.pod, self.key, self.labels, self.priority = pod, meta.key(pod), meta.labels(pod), pods.priority(pod)
         self.requests = {"pods": 1} | pods.effective(pod)
+        if conditions.is_true(pod, "PodResizePending"):
+            self.requests |= quantity.amounts(resource_lists.write(resource_lists.held_by(pod, "requests")))
         self.ports = placement.host_ports(pod)
         affinity = pod["spec"].get("affinity") or {}
         self.attraction: Object = affinity.get("podAffinity") or {}

@@ -83,7 +83,7 @@ def test_a_pod_that_does_not_belong_on_the_node_fails_a_predicate(node):
     assert_rejected(node, "port", "NodePorts", f"Predicate NodePorts failed: {detail}")
 
 
-@pytest.mark.fake_cluster(preset="kubernetes", controllers="*,-taint-eviction-controller")
+@pytest.mark.fake_cluster(preset="kubernetes", controllers="*,-disruption,-taint-eviction-controller")
 def test_only_a_no_execute_taint_keeps_a_bound_pod_out(node):
     for effect in ("NoSchedule", "NoExecute"):
         node.cluster.patch(f"node/{NODE}", {"spec": {"taints": [{"key": "k", "effect": effect}]}})

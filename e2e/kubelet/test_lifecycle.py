@@ -2,8 +2,9 @@
 
 import pytest
 
+import fakecp
 from e2e import manifests
-from e2e.kubelet.stage import NODE, condition, container, container_status, sidecar, state
+from e2e.kubelet.stage import NODE, STATIC, Stage, condition, container, container_status, guaranteed, sidecar, state
 
 FIVE = ["PodReadyToStartContainers", "Initialized", "Ready", "ContainersReady", "PodScheduled"]
 
@@ -171,3 +172,23 @@ def test_a_reset_gives_the_room_of_its_pods_back(node):
     node.cluster.reset()
     assert phase(node.run("after", container(cpu="4"), nodeName="worker-0")) == "Running"
     assert NODE not in [each["metadata"]["name"] for each in node.cluster.list("nodes")]
+
+
+def test_a_restarted_server_takes_its_pods_up_where_they_were(tmp_path):
+    with fakecp.Cluster(preset="kubernetes", nodes=0, data=tmp_path / "data") as cluster:
+        stage = Stage(cluster)
+        stage.add_node(STATIC)
+        steady = stage.run("steady", guaranteed("2"), initContainers=[guaranteed("1", "init")])
+        cpus = stage.runtime("steady")
+        stage.run("crashing", steer={"run-for": "0s", "exit-code": "1"})
+        stage.wait(310)
+    with fakecp.Cluster(preset="kubernetes", nodes=0, data=tmp_path / "data") as cluster:
+        stage = Stage(cluster)
+        assert (stage.pod("steady"), stage.runtime("steady")) == (steady, cpus)
+        assert (state(stage.pod("crashing")), container_status(stage.pod("crashing"))["restartCount"]) == (
+            "CrashLoopBackOff",
+            6,
+        )
+        stage.wait(300)
+        assert container_status(stage.pod("crashing"))["restartCount"] == 7
+        assert stage.run("new")["status"]["podIP"] != steady["status"]["podIP"]

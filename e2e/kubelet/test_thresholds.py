@@ -83,7 +83,7 @@ def test_allocatable_is_capacity_less_reservations_thresholds_and_huge_pages(sta
         "cpu": "2750m",
         "memory": "7000Mi",
         "hugepages-2Mi": "68Mi",
-        "ephemeral-storage": str(100 * GI - TEN_PERCENT),
+        "ephemeral-storage": f"{(100 * GI - TEN_PERCENT) // 1000}k",
         "pods": "20",
     }
     greedy = stage.steer_node({"kubelet-config": {"kubeReserved": {"memory": "9Gi"}}})

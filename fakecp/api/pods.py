@@ -1,12 +1,14 @@
 """Facts about a pod that admission, the scheduler, the kubelet and the descheduler must agree on."""
 
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Callable, Iterator
+from typing import Literal, TypeVar
 
 from fakecp.api import conditions, meta, quantity
 from fakecp.api.meta import Object
 
 Side = Literal["requests", "limits"]
+Amount = TypeVar("Amount")
+Combine = Callable[[dict[str, Amount], dict[str, Amount]], dict[str, Amount]]
 
 SYSTEM_CRITICAL_PRIORITY = 2_000_000_000
 MIRROR_ANNOTATION = "kubernetes.io/config.mirror"
@@ -76,19 +78,28 @@ def declared(holder: Object, side: Side) -> dict[str, int]:
     return quantity.amounts((holder.get("resources") or {}).get(side))
 
 
-def container_total(pod: Object, side: Side) -> dict[str, int]:
-    """The most that the containers need at once: init containers run in turn, beside the sidecars before them."""
-    sidecars: dict[str, int] = {}
-    peak: dict[str, int] = {}
-    for container in pod["spec"].get("initContainers") or ():
-        running = add(sidecars, declared(container, side))
-        peak = _larger(peak, running)
+def at_once(
+    spec: Object, of: Callable[[Object], dict[str, Amount]], plus: Combine[Amount], larger: Combine[Amount]
+) -> dict[str, Amount]:
+    """The most that the containers need at once: init containers run in turn, beside the sidecars before them.
+
+    Whoever adds up a pod does it here, in integers or in quantities that keep their notation.
+    """
+    steady: dict[str, Amount] = {}
+    sidecars = peak = steady
+    for container in spec.get("containers") or ():
+        steady = plus(steady, of(container))
+    for container in spec.get("initContainers") or ():
+        own = of(container)
         if is_sidecar(container):
-            sidecars = running
-    steady = sidecars
-    for container in pod["spec"].get("containers") or ():
-        steady = add(steady, declared(container, side))
-    return _larger(steady, peak) if peak else steady
+            steady, sidecars = plus(steady, own), plus(sidecars, own)
+        else:
+            peak = larger(peak, plus(own, sidecars))
+    return larger(steady, peak) if peak else steady
+
+
+def container_total(pod: Object, side: Side) -> dict[str, int]:
+    return at_once(pod["spec"], lambda container: declared(container, side), add, _larger)
 
 
 def effective(pod: Object, side: Side = "requests") -> dict[str, int]:

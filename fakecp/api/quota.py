@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterable, Iterator
 
-from fakecp.api import conditions, labels, meta, placement, pods, quantity, resource_lists, times
+from fakecp.api import labels, meta, placement, pods, quantity, resource_lists, times
 from fakecp.api.meta import Object
 from fakecp.api.resource_lists import ResourceList
 
@@ -49,7 +49,7 @@ def usage(resource: str, obj: Object, now: float) -> ResourceList:
         released = released_at(obj)
         if pods.is_finished(obj) or (released is not None and now > released):
             return counted
-        counted |= compute_usage(_pod_total(obj, "requests"), _pod_total(obj, "limits"))
+        counted |= compute_usage(resource_lists.held_by(obj, "requests"), resource_lists.held_by(obj, "limits"))
     elif resource == "services":
         counted |= _service_usage(obj["spec"])
     elif resource == _CLAIMS:
@@ -125,26 +125,6 @@ def _affinity_terms(spec: Object) -> Iterator[Object]:
 
 def _is_extended(name: str) -> bool:
     return "/" in name and "kubernetes.io/" not in name
-
-
-def _pod_total(pod: Object, side: pods.Side) -> ResourceList:
-    status = pod["status"]
-    statuses = {s["name"]: s for group in ("containerStatuses", "initContainerStatuses") for s in status.get(group, ())}
-    pending = conditions.find(conditions.of(pod), "PodResizePending") or {}
-
-    def during_resize(container: Object, side: pods.Side) -> ResourceList:
-        asked, reported = resource_lists.declared(container, side), statuses.get(container["name"], {})
-        if "resources" not in reported:
-            return asked
-        held = resource_lists.declared(reported, side)
-        if side == "requests":
-            held = resource_lists.larger(held, resource_lists.read(reported.get("allocatedResources")))
-        return held if pending.get("reason") == "Infeasible" else resource_lists.larger(asked, held)
-
-    total, overhead = resource_lists.of_pod(pod, side, during_resize), resource_lists.read(pod["spec"].get("overhead"))
-    if side == "limits":
-        overhead = {name: extra for name, extra in overhead.items() if total.get(name, resource_lists.ZERO).nanos}
-    return resource_lists.add(total, overhead)
 
 
 def _service_usage(spec: Object) -> ResourceList:

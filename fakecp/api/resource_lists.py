@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from fakecp.api import meta, pods, quantity
+from fakecp.api import conditions, meta, pods, quantity
 from fakecp.api.meta import Object
 from fakecp.api.quantity import Quantity
 
@@ -37,14 +37,25 @@ def larger(first: ResourceList, second: ResourceList) -> ResourceList:
 
 def of_pod(pod: Object, side: pods.Side, of: Callable[[Object, pods.Side], ResourceList] = declared) -> ResourceList:
     """As `pods.effective`, without the overhead. `of` gives what one container counts for."""
-    total: ResourceList = {}
-    sidecars: ResourceList = {}
-    peak: ResourceList = {}
-    for container in pod["spec"].get("containers") or ():
-        total = add(total, of(container, side))
-    for container in pod["spec"].get("initContainers") or ():
-        own = of(container, side)
-        if pods.is_sidecar(container):
-            total, sidecars = add(total, own), add(sidecars, own)
-        peak = larger(peak, sidecars if pods.is_sidecar(container) else add(own, sidecars))
-    return larger(total, peak) | declared(pod["spec"], side)
+    return pods.at_once(pod["spec"], lambda each: of(each, side), add, larger) | declared(pod["spec"], side)
+
+
+def held_by(pod: Object, side: pods.Side) -> ResourceList:
+    """With the overhead. During a resize the larger of old and new counts, unless the new is infeasible."""
+    status = pod["status"]
+    statuses = {s["name"]: s for group in ("containerStatuses", "initContainerStatuses") for s in status.get(group, ())}
+    pending = conditions.find(conditions.of(pod), "PodResizePending") or {}
+
+    def during_resize(container: Object, side: pods.Side) -> ResourceList:
+        asked, reported = declared(container, side), statuses.get(container["name"], {})
+        if "resources" not in reported:
+            return asked
+        held = declared(reported, side)
+        if side == "requests":
+            held = larger(held, read(reported.get("allocatedResources")))
+        return held if pending.get("reason") == "Infeasible" else larger(asked, held)
+
+    total, overhead = of_pod(pod, side, during_resize), read(pod["spec"].get("overhead"))
+    if side == "limits":
+        overhead = {name: extra for name, extra in overhead.items() if total.get(name, ZERO).nanos}
+    return add(total, overhead)

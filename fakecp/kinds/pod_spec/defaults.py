@@ -2,7 +2,7 @@
 
 import re
 
-from fakecp.api import meta, quantity
+from fakecp.api import meta, pods, quantity, resource_lists
 from fakecp.api.meta import Object
 
 CONTAINER_GROUPS = ("initContainers", "containers", "ephemeralContainers")
@@ -81,29 +81,11 @@ def is_pod_level_resource(name: str) -> bool:
     return name in ("cpu", "memory") or name.startswith("hugepages-")
 
 
-def container_totals(spec: Object, side: str) -> dict[str, quantity.Quantity]:
-    """The most that the containers need at once, in the notation of the first that names each resource."""
-    totals: dict[str, quantity.Quantity] = {}
-    sidecars: dict[str, quantity.Quantity] = {}
-    peaks = []
-    for container in spec["containers"] or ():
-        totals = _sum(totals, container["resources"].get(side))
-    for container in spec.get("initContainers", ()):
-        declared = container["resources"].get(side)
-        peaks.append(_sum(sidecars, declared))
-        if container.get("restartPolicy") == "Always":
-            totals, sidecars = _sum(totals, declared), peaks[-1]
-    for peak in peaks:
-        totals |= {name: size for name, size in peak.items() if name not in totals or size.nanos > totals[name].nanos}
-    return totals
+def container_totals(spec: Object, side: str) -> resource_lists.ResourceList:
+    def of(container: Object) -> resource_lists.ResourceList:
+        return resource_lists.read(container["resources"].get(side))
 
-
-def _sum(totals: dict[str, quantity.Quantity], resource_list: dict[str, str] | None) -> dict[str, quantity.Quantity]:
-    result = dict(totals)
-    for name, text in (resource_list or {}).items():
-        more, before = quantity.parse(text), totals.get(name)
-        result[name] = before._replace(nanos=before.nanos + more.nanos) if before and before.nanos else more
-    return result
+    return pods.at_once(spec, of, resource_lists.add, resource_lists.larger)
 
 
 def _default_pod_level_resources(spec: Object) -> None:
