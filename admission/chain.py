@@ -61,11 +61,10 @@ class Chain:
             request.credit(name)
 
     def _record_admission(self, request: AdmissionRequest) -> None:
-        summary = f"{request.user.name} created it."
-        for plugin, changes in request.changes.items():
-            summary += f" {plugin} changed {', '.join([change['path'] for change in changes])}."
         details = {"user": request.user.name, "changes": request.changes}
-        self._context.journal.record("admission", "admitted", request.object, summary, **details)
+        self._context.journal.record(
+            "admission", "admitted", request.object, f"{request.user.name} created it.", **details
+        )
 
     def _record_refusal(self, plugin: str, request: AdmissionRequest, error: StatusError) -> None:
         if request.dry_run:

@@ -53,8 +53,8 @@ def entry(decision: Decision) -> Object:
 
 
 def state_of(pod: Object) -> str:
-    """As kubectl's STATUS column has it."""
-    return str(pod_table.cells(pod, 0)[2])
+    """As kubectl's STATUS column has it, but a container's exit does not hide the reason of a pod's failure."""
+    return str(pod["status"].get("reason") or pod_table.cells(pod, 0)[2])
 
 
 def _is_about(decision: Decision, key: ObjectKey) -> bool:
@@ -85,10 +85,18 @@ def _assemble(
 def _details(decision: Decision) -> Iterator[str]:
     """Single values are in the summary already; tables and lists are not."""
     for title, value in decision.details.items():
-        if isinstance(value, dict):
+        if title == "changes":
+            yield from (f"{plugin} {', '.join(map(_change, each))}" for plugin, each in value.items())
+        elif isinstance(value, dict):
             yield from (f"{title} {name}: {_plain(each)}" for name, each in value.items())
         elif isinstance(value, list | tuple):
             yield from (f"{title} {rank}: {_plain(each)}" for rank, each in enumerate(value, start=1))
+
+
+def _change(change: Object) -> str:
+    if "to" not in change:
+        return f"removed {change['path']} ({change['from']})" if "from" in change else f"changed {change['path']}"
+    return f"set {change['path']} to {change['to']}" + (f" (from {change['from']})" if "from" in change else "")
 
 
 def _plain(value: Any) -> str:

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import functools
 import hmac
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -11,7 +12,8 @@ from starlette.routing import BaseRoute, Route
 from fakecp.api import times
 from fakecp.api.errors import Unauthorized
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.cluster.explain.pod_history import PodHistory
+from fakecp.api.resources import PODS
+from fakecp.cluster.explain import pod_history
 from fakecp.cluster.feature import Feature
 from fakecp.server import control, page, responses
 
@@ -32,10 +34,7 @@ class Explaining(Feature):
 
     def __init__(self, plane: ControlPlane) -> None:
         super().__init__(plane)
-        self._history = PodHistory(plane.store, plane.journal)
-
-    def resync(self) -> None:
-        self._history.resync()
+        plane.store.subscribe(PODS.name, functools.partial(pod_history.observe, plane.journal))
 
     def routes(self) -> Iterable[BaseRoute]:
         yield control.route("GET", "namespaces/{namespace}/pods/{name}/why", self._why)
