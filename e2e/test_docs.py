@@ -1,7 +1,9 @@
 """Every command and example in the docs is run, unless a comment before it names the test that does, or a reason."""
 
+import contextlib
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -30,8 +32,17 @@ def checkout(tmp_path):
 
 
 def succeeds(*command, **how):
-    done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL, timeout=300, **how)
-    assert done.returncode == 0, done.stdout + done.stderr
+    """Whatever it leaves running is ended."""
+    log = how["cwd"] / "output"
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True, **how
+        )
+    try:
+        assert process.wait(timeout=120) == 0, log.read_text()
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGTERM)
 
 
 @pytest.mark.needs("kubectl", "fakecp")
