@@ -25,7 +25,14 @@ class Standing(NamedTuple):
 
 
 def ranked(candidates: Iterable[PodState], signal: str, *, separate_imagefs: bool) -> list[PodState]:
-    return sorted(candidates, key=lambda state: standing(state, signal, separate_imagefs=separate_imagefs))
+    """A pod that has no sandbox yet has no stats either, and comes first wherever usage is compared."""
+
+    def place(state: PodState) -> tuple[int, bool, Standing]:
+        has_stats = state.has_sandbox or pods.phase(state.pod) == "Running"
+        ahead_of_usage = pods.priority(state.pod) if SIGNALS[signal].resource == "pids" else 0
+        return ahead_of_usage, has_stats, standing(state, signal, separate_imagefs=separate_imagefs)
+
+    return sorted(candidates, key=place)
 
 
 def standing(state: PodState, signal: str, *, separate_imagefs: bool) -> Standing:

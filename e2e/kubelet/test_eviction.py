@@ -57,6 +57,17 @@ def test_pids_rank_by_priority_then_processes_then_name(stage):
     assert order_under(stage, "pid-usage") == ["d", "b", "c", "a"]
 
 
+@pytest.mark.parametrize(
+    ("usage", "order"), [("memory-usage", ["c", "d", "a", "b"]), ("pid-usage", ["a", "c", "b", "d"])]
+)
+def test_a_pod_without_stats_comes_first_wherever_usage_is_compared(stage, usage, order):
+    stage.add_node({"evictionHard": {"pid.available": "10%", "memory.available": "1Gi"}})
+    unmounted = {"volumes": [{"name": "v", "configMap": {"name": "absent"}}]}
+    for name, priority, spec in (("a", -1, {}), ("b", 0, {}), ("c", 0, unmounted), ("d", 1, unmounted)):
+        stage.run(name, steer={usage: "1Ki"}, priority=priority, **spec)
+    assert order_under(stage, usage) == order
+
+
 def test_critical_pods_stay_while_budgets_and_tolerations_protect_nobody(node):
     node.run("critical", steer={"memory-usage": "1Gi"}, **CRITICAL)
     for name, mark in (
