@@ -136,7 +136,7 @@ class Store:
         if not earlier:
             return current
         records = {meta.key(record.object): record for record in current} | earlier
-        return [record for key in sorted(records) if (record := records[key])]
+        return [record for key in sorted(records, key="/".join) if (record := records[key])]
 
 
 def _row(change: Change) -> Row:

@@ -31,7 +31,7 @@ E = TypeVar("E", bound=Entry)
 
 
 class Cache(Generic[E]):
-    """Lists come sorted by namespace, then name."""
+    """Lists come sorted as etcd sorts its keys: by `namespace/name`."""
 
     def __init__(self) -> None:
         self._entries: dict[ObjectKey, E] = {}
@@ -54,7 +54,7 @@ class Cache(Generic[E]):
     def list(self, namespace: str = "") -> list[E]:
         if namespace:
             return self.indexed(by_namespace, namespace)
-        return [self._entries[key] for key in sorted(self._entries)]
+        return [self._entries[key] for key in sorted(self._entries, key="/".join)]
 
     def put(self, key: ObjectKey, entry: E | None) -> None:
         """None removes the key."""

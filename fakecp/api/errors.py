@@ -82,6 +82,11 @@ class MethodNotAllowed(StatusError):
     code, reason = 405, "MethodNotAllowed"
 
     @classmethod
+    def of(cls, resource: Resource, verb: str) -> MethodNotAllowed:
+        message = f"{verb} is not supported on resources of kind {quote(resource.name)}"
+        return cls(message, details_of(resource.group, resource.plural, ""))
+
+    @classmethod
     def route(cls) -> MethodNotAllowed:
         return cls("the server does not allow this method on the requested resource", {})
 

@@ -22,8 +22,14 @@ def parse(text: str) -> list[Term]:
         if operator is None:
             raise ValueError(f"invalid selector: '{text}'; can't understand '{part}'")
         value = _ESCAPE.sub(_unescape, part[operator.end() :])
-        terms.append(Term(part[: operator.start()], value, equal=operator[0] != "!="))
+        if operator.start() or value:
+            terms.append(Term(part[: operator.start()], value, equal=operator[0] != "!="))
     return terms
+
+
+def required(terms: list[Term], field: str) -> str:
+    """The one value that the terms allow a field, or nothing."""
+    return next((term.value for term in terms if term.field == field and term.equal), "")
 
 
 def _unescape(match: re.Match[str]) -> str:

@@ -16,6 +16,7 @@ from fakecp.schema.shape import BuiltinShape
 class Catalog:
     def __init__(self) -> None:
         self._served: dict[tuple[str, str], dict[str, Served]] = {}
+        self.builtin_groups: set[str] = set()
         self.listeners: list[Callable[[], None]] = []
         """Called after each change."""
         for group_version, entries in builtin.table("resources").items():
@@ -24,6 +25,7 @@ class Catalog:
     def add_builtin(self, group_version: str, entries: list[Object]) -> None:
         """Serve resources that are described as in the table `resources`."""
         group, _, version = group_version.rpartition("/")
+        self.builtin_groups.add(group)
         self.replace((), [_builtin(group, version, entry, entries) for entry in entries if "/" not in entry["name"]])
 
     def replace(self, removed: Iterable[Served], added: Iterable[Served]) -> None:
@@ -56,11 +58,12 @@ class Catalog:
         return list(self._served.get((group, version), {}).values())
 
     def groups(self) -> dict[str, list[str]]:
-        """Each group's versions, the preferred one first."""
+        """Each group's versions, the preferred one first. Custom groups follow the built-in ones, by name."""
         versions: dict[str, list[str]] = {}
         for group, version in self._served:
             versions.setdefault(group, []).append(version)
-        return {group: sorted(found, key=_version_rank) for group, found in versions.items()}
+        ordered = sorted(versions, key=lambda group: "" if group in self.builtin_groups else group)
+        return {group: sorted(versions[group], key=_version_rank) for group in ordered}
 
     def stored(self) -> list[Served]:
         """One for each collection, in its preferred version."""

@@ -1,6 +1,8 @@
 """Serve the resources that CRDs define."""
 
+import base64
 import functools
+import hashlib
 
 from fakecp.api import conditions, meta
 from fakecp.api.meta import Object
@@ -60,6 +62,9 @@ def serve(record: Record, version: Object, webhooks: Webhooks) -> Served:
     common = {"singularName": "", "namespaced": namespaced, "kind": resource.kind, "verbs": ["get", "patch", "update"]}
     entry = common | {"name": resource.plural, "singularName": names.get("singular", ""), "verbs": VERBS}
     meta.carry_over(names, entry, "shortNames", "categories")
+    stored_as = next(each["name"] for each in crd["spec"]["versions"] if each["storage"])
+    digest = hashlib.sha256(f"{resource.group}/{stored_as}/{resource.kind}".encode()).digest()
+    entry["storageVersionHash"] = base64.b64encode(digest[:8]).decode()
     entry["columns"] = [["Name", "string", "name", 0]] + [
         [column["name"], column["type"], column.get("format", ""), column.get("priority", 0)]
         for column, _ in custom_object.printer_columns(version)

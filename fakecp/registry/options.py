@@ -2,10 +2,11 @@
 
 import functools
 import re
+import urllib.parse
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from fakecp.api import field
+from fakecp.api import field, times
 from fakecp.api.errors import BadRequest, Invalid, StatusError
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
@@ -38,9 +39,19 @@ def refuse_if_any(kind: str, problems: Errors) -> None:
         raise Invalid.of("meta.k8s.io", kind, "", found)
 
 
+def check_common(verb: str, query: Query) -> None:
+    if verb != "watch" and query.get("timeout"):
+        try:
+            times.parse_duration(query["timeout"])
+        except ValueError as error:
+            raise BadRequest(f"invalid timeout specified in the request URL - {error}") from None
+    if verb == "get" and flag(query, "export"):
+        raise BadRequest("the export parameter, deprecated since v1.14, is no longer supported")
+
+
 def check_write(request: Request) -> None:
     if request.query or request.patch_type is PatchType.APPLY:
-        refuse_if_any(f"{request.verb.capitalize()}Options", _write_problems(request.query, request.patch_type))
+        refuse_if_any(f"{request.verb.capitalize()}Options", _write_problems(request))
 
 
 def manager(request: Request) -> str:
@@ -54,15 +65,22 @@ def _manager_from_agent(user_agent: str) -> str:
     return product.encode()[: metadata.MAX_MANAGER_BYTES].decode(errors="ignore") or "unknown"
 
 
-def _write_problems(query: Query, patch_type: PatchType | None) -> Errors:
+def _write_problems(request: Request) -> Errors:
+    query, patch_type = request.query, request.patch_type
     if patch_type is PatchType.APPLY and not query.get("fieldManager"):
         yield field.required("fieldManager", "is required for apply patch")
     if patch_type not in (None, PatchType.APPLY) and "force" in query:
         yield field.forbidden("force", "may not be specified for non-apply patch")
     yield from metadata.validate_manager("fieldManager", query.get("fieldManager", ""))
-    yield from _dry_run_problems([query["dryRun"]] if "dryRun" in query else [])
+    yield from _dry_run_problems(_dry_runs(request))
     if query.get("fieldValidation", "") not in FIELD_VALIDATION:
         yield field.not_supported("fieldValidation", query["fieldValidation"], FIELD_VALIDATION)
+
+
+def _dry_runs(request: Request) -> list[str]:
+    if "dryRun" not in request.query:
+        return []
+    return urllib.parse.parse_qs(request.query_string, keep_blank_values=True).get("dryRun", [request.query["dryRun"]])
 
 
 def _dry_run_problems(values: list[str]) -> Errors:
@@ -71,6 +89,7 @@ def _dry_run_problems(values: list[str]) -> Errors:
 
 
 def check_list(request: Request) -> None:
+    integer(request.query, "timeoutSeconds")
     refuse_if_any("ListOptions", (_watch_problems if request.verb == "watch" else _list_problems)(request.query))
 
 
@@ -122,7 +141,8 @@ def for_delete(request: Request) -> DeleteOptions:
             "gracePeriodSeconds": integer(query, "gracePeriodSeconds"),
             "orphanDependents": flag(query, "orphanDependents"),
             "propagationPolicy": query.get("propagationPolicy"),
-            "dryRun": [query["dryRun"]] if "dryRun" in query else None,
+            "dryRun": _dry_runs(request),
+            "preconditions": {name: query[name] for name in ("uid", "resourceVersion") if name in query} or None,
         }
     )
 

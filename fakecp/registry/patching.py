@@ -15,7 +15,7 @@ from fakecp.registry.managed import ownership
 from fakecp.registry.managed.ownership import Ownership
 from fakecp.registry.request import Request
 from fakecp.registry.served import Served
-from fakecp.schema import decode, go_text, patches, strategic
+from fakecp.schema import decode, go_text, patches, strategic, unstructured
 from fakecp.schema.decode import DecodeError
 
 _OPERATION_FIELDS = ("op", "path", "from", "value")
@@ -28,15 +28,16 @@ def supported_types(served: Served) -> list[PatchType]:
 def patched(request: Request, kind: Kind, old: Object) -> Object:
     """The decoded result of a JSON, merge or strategic patch."""
     result, complaints = _patch(request, kind, old)
-    complaints += [f"duplicate field {quote(path)}" for path, repeated in request.source.keys if repeated]
+    complaints[:0] = [f"duplicate field {quote(path)}" for path, repeated in request.source.keys if repeated]
     is_strategic = request.patch_type is PatchType.STRATEGIC
     try:
         given_version, given_kind = decode.type_meta(result)
         if not is_strategic and (given_version or kind.api_version, given_kind or kind.name) != kind[:2]:
             raise DecodeError(f"converting ({given_version}, Kind={given_kind}) to ({kind.name}): unknown conversion")
-        new, unknown = kind.decode(result)
+        new, unknown = unstructured.convert(kind.decode, result) if is_strategic else kind.decode(result)
         prefix = "json patch " if request.patch_type is PatchType.JSON else ""
-        strays = [f"unknown field {quote(path)}" for path in sorted(unknown)]
+        in_order = unknown if request.served.definition else sorted(unknown)
+        strays = [f"unknown field {quote(path)}" for path in in_order]
         bodies.complain(request, [*(prefix + complaint for complaint in complaints), *strays])
     except DecodeError as error:
         shown = go_text.plain(request.body) if is_strategic else orjson.dumps(result).decode()
@@ -89,7 +90,7 @@ def applied(request: Request, kind: Kind, owners: Ownership, live: Object | None
     force = bool(options.flag(request.query, "force"))
     merged = owners.apply(live, request.body or {}, options.manager(request), now, force=force)
     try:
-        new, _ = kind.decode(merged)
+        new, _ = unstructured.convert(kind.decode, merged)
     except DecodeError as error:
         problem = f"unable to convert unstructured object to {ownership.full_kind(merged)}: {error}"
         subject = f"new object ({ownership.describe(request.body)})"

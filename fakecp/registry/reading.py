@@ -1,24 +1,33 @@
 """Get, list and watch for stored resources."""
 
-import base64
-import bisect
+from collections.abc import Sequence
 
-import orjson
-
-from fakecp.api import field, meta
+from fakecp.api import field, names
 from fakecp.api.errors import BadRequest, Expired, NotFound, StatusError
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.registry import options
+from fakecp.registry import options, paging
 from fakecp.registry.handler import Handler
+from fakecp.registry.paging import Position
 from fakecp.registry.request import Events, Listing, Reply, Request, Single
 from fakecp.registry.selection import Selection
 from fakecp.registry.watching import Watcher
 from fakecp.storage.store import Record
 
 CONTINUE_EXPIRED = (
-    "The provided continue parameter is too old to display a consistent list result. "
-    "You can start a new list without the continue parameter."
+    "The provided continue parameter is too old to display a consistent list result. You can start a new list without "
+    "the continue parameter, or use the continue token in this response to retrieve the remainder of the results. "
+    "Continuing with the provided token results in an inconsistent list - objects that were created, modified, or "
+    "deleted between the time the first chunk was returned and now may show up in the list."
 )
+
+
+class ContinueExpired(Expired):
+    def __init__(self, position: Position) -> None:
+        super().__init__(CONTINUE_EXPIRED)
+        self._token = position._replace(revision=-1).token()
+
+    def to_status(self) -> Object:
+        return super().to_status() | {"metadata": {"continue": self._token}}
 
 
 class Reading(Handler):
@@ -30,6 +39,8 @@ class Reading(Handler):
     async def require(self, request: Request) -> Record:
         record = await self.find(request)
         if record is None:
+            if problems := names.path_segment(request.name):
+                raise BadRequest(f"Name parameter invalid: {field.quote(request.name)}: {';'.join(problems)}")
             raise NotFound.of(request.resource, request.name)
         return record
 
@@ -44,63 +55,53 @@ class Reading(Handler):
         limit = max(options.integer(request.query, "limit") or 0, 0)
         if request.query.get("resourceVersion") == "0":
             limit = 0
-        revision, after = self._starting_point(request, limit)
+        position = self._starting_point(request, limit)
+        stored = await request.served.conversion.to_served(self._candidates(request, selection, position))
+        return Listing(*paging.page(stored, selection, position, limit))
+
+    def _candidates(self, request: Request, selection: Selection, position: Position) -> Sequence[Record]:
+        store, collection = self.backend.store, request.served.collection
+        is_single = selection.name and (selection.namespace or not request.resource.namespaced)
+        if is_single and position.revision == store.revision:
+            record = store.collection(collection).get(ObjectKey(selection.namespace, selection.name))
+            return [record] if record else []
         try:
-            stored = self.backend.store.list_at(revision, request.served.collection, request.namespace)
+            return store.list_at(position.revision, collection, selection.namespace)
         except Expired:
-            raise Expired(
-                CONTINUE_EXPIRED if after else "The resourceVersion for the provided list is too old."
-            ) from None
-        if after:
-            stored = stored[bisect.bisect_right(stored, after, key=lambda record: meta.key(record.object)) :]
-        records = selection.among(await request.served.conversion.to_served(stored))
-        metadata: Object = {"resourceVersion": str(revision)}
-        if 0 < limit < len(records):
-            metadata["continue"] = _continue_token(revision, meta.key(records[limit - 1].object))
-            if selection.is_everything:
-                metadata["remainingItemCount"] = len(records) - limit
-            records = records[:limit]
-        return Listing(records, metadata)
+            too_old = Expired("The resourceVersion for the provided list is too old.")
+            raise ContinueExpired(position) if position.start else too_old from None
 
     async def watch(self, request: Request) -> Reply:
         selection = Selection(request)
         options.check_list(request)
         return Events(Watcher(self.backend.store, request, selection, self._requested_revision(request)).batches())
 
-    def _starting_point(self, request: Request, limit: int) -> tuple[int, ObjectKey | None]:
-        requested = self._requested_revision(request)
-        if token := request.query.get("continue"):
-            if requested:
-                raise BadRequest("specifying resource version is not allowed when using continue")
-            return _read_continue_token(token)
-        match = request.query.get("resourceVersionMatch")
-        exact = requested and (match == "Exact" or (not match and limit))
-        return requested if exact else self.backend.store.revision, None
+    def _starting_point(self, request: Request, limit: int) -> Position:
+        match, newest = request.query.get("resourceVersionMatch"), self.backend.store.revision
+        is_exact = match == "Exact" or (not match and limit > 0)
+        requested = self._requested_revision(request, is_exact=is_exact)
+        if not (token := request.query.get("continue")):
+            return Position(requested if requested and is_exact else newest)
+        if requested:
+            raise BadRequest("specifying resource version is not allowed when using continue")
+        position = Position.parse(token)
+        return position if position.revision > 0 else position._replace(revision=newest)
 
-    def _requested_revision(self, request: Request) -> int:
+    def _requested_revision(self, request: Request, *, is_exact: bool = False) -> int:
         text = request.query.get("resourceVersion") or "0"
-        if not (text.isascii() and text.isdigit() and len(text) < 20):
-            problem = f"strconv.ParseUint: parsing {field.quote(text)}: invalid syntax"
-            raise BadRequest(f"invalid resource version: {field.invalid('resourceVersion', text, problem)}")
+        is_number = text.isascii() and text.isdigit()
+        if not is_number or len(text) > 20 or int(text) >= 2**64:
+            reason = "value out of range" if is_number else "invalid syntax"
+            error = field.invalid("resourceVersion", text, f"strconv.ParseUint: parsing {field.quote(text)}: {reason}")
+            is_list = request.verb not in ("get", "watch")
+            raise BadRequest(f"invalid resource version: {error}") if is_list else StatusError(str(error))
         if int(text) > self.backend.store.revision and request.verb != "watch":
-            raise _too_large(int(text), self.backend.store.revision)
+            raise _too_large(int(text), self.backend.store.revision, retry=not is_exact)
         return int(text)
 
 
-def _too_large(requested: int, current: int) -> StatusError:
+def _too_large(requested: int, current: int, *, retry: bool) -> StatusError:
     cause = {"reason": "ResourceVersionTooLarge", "message": "Too large resource version"}
     message = f"Timeout: Too large resource version: {requested}, current: {current}"
-    details = {"causes": [cause], "retryAfterSeconds": 1}
+    details: Object = {"causes": [cause]} | ({"retryAfterSeconds": 1} if retry else {})
     return StatusError.from_status({"code": 504, "reason": "Timeout", "message": message, "details": details})
-
-
-def _continue_token(revision: int, last: ObjectKey) -> str:
-    return base64.urlsafe_b64encode(orjson.dumps([revision, *last])).decode().rstrip("=")
-
-
-def _read_continue_token(token: str) -> tuple[int, ObjectKey]:
-    try:
-        revision, namespace, name = orjson.loads(base64.urlsafe_b64decode(token + "=="))
-        return int(revision), ObjectKey(str(namespace), str(name))
-    except (ValueError, TypeError) as error:
-        raise BadRequest(f"invalid continue token: continue key is not valid: {error}") from None

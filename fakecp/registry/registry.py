@@ -21,10 +21,14 @@ class Registry:
         served = request.served
         if request.subresource and request.subresource not in served.subresources:
             raise NotFound.route()
-        if request.verb not in served.verbs(request.subresource):
+        verbs = served.verbs(request.subresource)
+        # A watch takes the route of a list.
+        if ("list" if request.verb == "watch" else request.verb) not in verbs:
             raise MethodNotAllowed.route()
         if served.strategy.deprecation:
             request.warnings.append(served.strategy.deprecation)
+        if request.verb not in verbs:
+            raise MethodNotAllowed.of(served.resource, request.verb)
         request.epoch = self.backend.store.epoch
         kind = handlers.choose(served, request.subresource)
         if kind not in self._handlers:

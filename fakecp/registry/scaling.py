@@ -10,6 +10,7 @@ from fakecp.api.errors import BadRequest, Conflict, InternalError, Invalid
 from fakecp.api.meta import Object
 from fakecp.api.protocols import PatchType
 from fakecp.kinds import metadata as metadata_rules
+from fakecp.kinds import strategy
 from fakecp.registry import bodies, options, patching, writing
 from fakecp.registry.managed import entries
 from fakecp.registry.managed.ownership import Ownership
@@ -18,6 +19,12 @@ from fakecp.registry.served import Served
 from fakecp.schema import decode, patches
 from fakecp.schema.ownership import field_sets
 
+COLUMNS = [
+    ("Name", "string", "name", 0),
+    ("Desired", "integer", "", 0),
+    ("Available", "integer", "", 0),
+    ("Age", "string", "", 0),
+]
 _NAMES = {"kind": "Scale", "apiVersion": "autoscaling/v1"}
 _REPLICAS = field_sets.of(field_sets.named("spec.replicas"))
 _UNSET = -(2**31)
@@ -71,6 +78,10 @@ class Scaling(writing.Writing):
         bodies.place_in_namespace(request, new)
         bodies.check_name(request, new)
         return new
+
+
+def cells(scale: Object, now: float) -> list[Any]:
+    return [meta.name(scale), scale["spec"].get("replicas", 0), scale["status"]["replicas"], strategy.age(scale, now)]
 
 
 def _paths(served: Served) -> Paths:

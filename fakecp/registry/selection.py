@@ -1,5 +1,6 @@
 """Which objects a list, a watch or a deletecollection is about."""
 
+import itertools
 from collections.abc import Callable, Sequence
 
 from fakecp.api import field_selectors, labels, meta
@@ -22,6 +23,10 @@ class Selection:
             terms = field_selectors.parse(request.query.get("fieldSelector", ""))
         except ValueError as error:
             raise BadRequest(str(error)) from None
+        self.name = field_selectors.required(terms, "metadata.name")
+        self.namespace = request.namespace or field_selectors.required(terms, "metadata.namespace")
+        if request.name and terms and self.name != request.name:
+            raise BadRequest("fieldSelector metadata.name doesn't match requested name")
         if request.name:
             terms.append(field_selectors.Term("metadata.name", request.name, equal=True))
         self._fields = [(_reader(request, term.field), term.value, term.equal) for term in terms]
@@ -33,13 +38,17 @@ class Selection:
             and self._labels.matches(meta.labels(obj))
         )
 
-    def among(self, records: Sequence[Record]) -> Sequence[Record]:
-        return records if self.is_everything else [record for record in records if self.matches(record.object)]
+    def among(self, records: Sequence[Record], limit: int = 0) -> Sequence[Record]:
+        if self.is_everything:
+            return records[:limit] if limit else records
+        return list(itertools.islice((record for record in records if self.matches(record.object)), limit or None))
 
 
 def _reader(request: Request, name: str) -> Callable[[Object], str]:
     own = request.served.strategy.selectable_fields
-    if reader := _METADATA_FIELDS.get(name) or own.get(name):
+    # A cluster-scoped kind with fields of its own does not list the namespace among them.
+    is_listed = name != "metadata.namespace" or request.resource.namespaced or not (own or request.served.definition)
+    if is_listed and (reader := _METADATA_FIELDS.get(name) or own.get(name)):
         return reader
     if own or request.served.definition:
         raise BadRequest(f"field label not supported: {name}")

@@ -24,6 +24,13 @@ from fakecp.storage.store import Record, Write
 MODIFIED = "the object has been modified; please apply your changes to the latest version and try again"
 NAME_ATTEMPTS = 8
 _VERSION = re.compile("[0-9]{1,19}")
+_ETCD_FOLDERS = {
+    "endpoints": "services/endpoints",
+    "ingresses": "ingress",
+    "nodes": "minions",
+    "replicationcontrollers": "controllers",
+    "services": "services/specs",
+}
 _SYSTEM_FIELDS = ("uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink")
 
 
@@ -221,7 +228,10 @@ def refuse_invalid(request: Request, problems: Iterable[FieldError]) -> None:
 
 
 def uid_mismatch(request: Request, wanted: str, found: str) -> Conflict:
-    where = f"Code: 4, Key: /registry/{request.resource.plural}/{request.key}, ResourceVersion: 0"
+    group, plural = request.resource.group, request.resource.plural
+    is_grouped = request.served.definition or group in ("apiextensions.k8s.io", "apiregistration.k8s.io")
+    folder = f"{group}/{plural}" if is_grouped else _ETCD_FOLDERS.get(plural, plural)
+    where = f"Code: 4, Key: /registry/{folder}/{request.key}, ResourceVersion: 0"
     problem = f"Precondition failed: UID in precondition: {wanted}, UID in object meta: {found}"
     return Conflict.of(
         request.resource, request.name, f"StorageError: invalid object, {where}, AdditionalErrorMsg: {problem}"

@@ -5,13 +5,12 @@ and times canonically. The result is a fresh copy, which defaulting and admissio
 """
 
 import base64
-import binascii
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from fakecp.api import quantity, times
 from fakecp.api.meta import Object
-from fakecp.schema import builtin
+from fakecp.schema import builtin, go_base64
 from fakecp.schema.node import Field, Node
 
 Decoder = Callable[[Any, list[str]], Any]
@@ -20,11 +19,18 @@ Decoder = Callable[[Any, list[str]], Any]
 _ZERO_TIME = times.parse_timestamp("0001-01-01T00:00:00Z")
 _ZEROS = {"string": "", "bool": False, "int32": 0, "int64": 0, "float64": 0, "Quantity": "0", "IntOrString": 0}
 _JSON_TYPES = {dict: "object", list: "array", str: "string", bool: "bool"}
+_GO_NAMES = {"bytes": "[]uint8", "IntOrString": "int32", "Time": "string", "MicroTime": "string"}
 _compiled: dict[Node, Decoder] = {}
 
 
 class DecodeError(ValueError):
     pass
+
+
+class TypeMismatch(DecodeError):
+    def __init__(self, message: str, value: Any, node: Node) -> None:
+        super().__init__(message)
+        self.value, self.node = value, node
 
 
 class _WrongType(Exception):
@@ -33,7 +39,7 @@ class _WrongType(Exception):
     def __init__(self, value: Any, node: Node) -> None:
         numeric = node.type.startswith(("int", "Int"))
         self.found = _JSON_TYPES.get(type(value), f"number {value}" if numeric else "number")
-        self.node = node
+        self.value, self.node = value, node
         self.struct = ""
         self.path: list[str] = []
 
@@ -46,7 +52,7 @@ def decode(node: Node, value: Any) -> tuple[Object, list[str]]:
     except _WrongType as wrong:
         target = f"struct field {'.'.join([wrong.struct, *wrong.path])}" if wrong.path else "value"
         message = f"json: cannot unmarshal {wrong.found} into Go {target} of type {_go_type(wrong.node)}"
-        raise DecodeError(message) from None
+        raise TypeMismatch(message, wrong.value, wrong.node) from None
     except ValueError as error:
         raise DecodeError(str(error)) from None
     return decoded, list(_unknown_paths(node, value, "")) if unknown else unknown
@@ -79,7 +85,7 @@ def empty(node: Node) -> Object:
 def _go_type(node: Node) -> str:
     if node.items:
         return ("[]" if node.type == "array" else "map[string]") + _go_type(node.items)
-    return ".".join(node.name.split(".")[-2:]) or {"bytes": "[]uint8", "IntOrString": "int32"}.get(node.type, node.type)
+    return ".".join(node.name.split(".")[-2:]) or _GO_NAMES.get(node.type, node.type)
 
 
 def _unknown_paths(node: Node, value: Any, path: str) -> Iterator[str]:
@@ -200,10 +206,7 @@ def _quantity(node: Node) -> Decoder:
 
 
 def _base64(text: str) -> str:
-    try:
-        return base64.b64encode(base64.b64decode(text.replace("\n", "").replace("\r", ""), validate=True)).decode()
-    except (binascii.Error, ValueError):
-        raise ValueError("illegal base64 data at input byte 0") from None
+    return base64.b64encode(go_base64.decode(text)).decode()
 
 
 def _time(parse: Callable[[str], float], spell: Callable[[float], str]) -> Callable[[str], str | None]:

@@ -11,7 +11,7 @@ from starlette.responses import PlainTextResponse
 from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from fakecp.api.errors import InternalError, MethodNotAllowed, NotFound, StatusError
+from fakecp.api.errors import InternalError, MethodNotAllowed, StatusError
 from fakecp.api.users import Access, User
 from fakecp.auth import impersonation
 from fakecp.auth.authentication import Authenticator
@@ -75,7 +75,7 @@ def build(
         ],
         middleware=[Middleware(Gate, authenticator, registry, traffic)],
         exception_handlers={
-            404: lambda *_: responses.refusal(NotFound.route()),
+            404: lambda *_: responses.refusal(responses.NoPage()),
             405: lambda *_: responses.refusal(MethodNotAllowed.route()),
         },
     )

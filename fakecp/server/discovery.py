@@ -4,42 +4,59 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from fakecp.api.errors import NotFound
+from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.registry.catalog import Catalog
-from fakecp.server import responses
+from fakecp.registry.served import Served
+from fakecp.server import negotiation, responses, routing
+
+_AGGREGATED = ("apidiscovery.k8s.io", "v2", "APIGroupDiscoveryList")
 
 
 def routes(catalog: Catalog) -> list[Route]:
-    async def core_versions(request: Request) -> Response:
-        addresses = [{"clientCIDR": "0.0.0.0/0", "serverAddress": request.url.netloc}]
-        return responses.json({"kind": "APIVersions", "versions": ["v1"], "serverAddressByClientCIDRs": addresses})
-
-    async def groups(request: Request) -> Response:
-        listed = [_group(name, versions) for name, versions in catalog.groups().items() if name]
-        return responses.json({"kind": "APIGroupList", "apiVersion": "v1", "groups": listed})
+    async def root(request: Request) -> Response:
+        form = negotiation.choose(request.headers.get("accept", ""), frozenset([_AGGREGATED]))
+        is_core = request.url.path == "/api"
+        groups = {name: versions for name, versions in catalog.groups().items() if is_core == (not name)}
+        if form.converted_to:
+            response = responses.encoded(_aggregated(catalog, groups), form.media)
+            response.headers["Content-Type"] += ";g={};v={};as={}".format(*_AGGREGATED)
+        elif is_core:
+            addresses = [{"clientCIDR": "0.0.0.0/0", "serverAddress": request.url.netloc}]
+            versions = {"kind": "APIVersions", "versions": groups[""], "serverAddressByClientCIDRs": addresses}
+            response = responses.encoded(versions, form.media)
+        else:
+            listed = [_group(name, versions) for name, versions in groups.items()]
+            response = responses.encoded({"kind": "APIGroupList", "apiVersion": "v1", "groups": listed}, form.media)
+        response.headers["Vary"] = "Accept"
+        return response
 
     async def group(request: Request) -> Response:
         name = request.path_params["group"]
         if name not in catalog.groups():
-            raise NotFound.route()
-        return responses.json({"kind": "APIGroup", "apiVersion": "v1"} | _group(name, catalog.groups()[name]))
+            raise routing.unknown(catalog, name)
+        return _reply(request, {"kind": "APIGroup", "apiVersion": "v1"} | _group(name, catalog.groups()[name]))
 
     async def resources(request: Request) -> Response:
-        served = catalog.in_version(request.path_params.get("group", ""), request.path_params["version"])
+        name = request.path_params.get("group", "")
+        served = catalog.in_version(name, request.path_params["version"])
         if not served:
-            raise NotFound.route()
+            raise routing.unknown(catalog, name)
         entries = [_published(entry) for each in served for entry in (each.entry, *each.subresources.values())]
-        header = {"kind": "APIResourceList", "apiVersion": "v1", "groupVersion": served[0].resource.api_version}
-        return responses.json(header | {"resources": entries})
+        header = {"kind": "APIResourceList"} | ({"apiVersion": "v1"} if name else {})
+        return _reply(request, header | {"groupVersion": served[0].resource.api_version, "resources": entries})
 
     return [
-        Route("/api", core_versions),
+        Route("/api", root),
         Route("/api/{version}", resources),
-        Route("/apis", groups),
+        Route("/apis", root),
         Route("/apis/{group}", group),
         Route("/apis/{group}/{version}", resources),
     ]
+
+
+def _reply(request: Request, document: Object) -> Response:
+    return responses.encoded(document, negotiation.choose(request.headers.get("accept", ""), frozenset()).media)
 
 
 def _group(name: str, versions: list[str]) -> Object:
@@ -49,3 +66,32 @@ def _group(name: str, versions: list[str]) -> Object:
 
 def _published(entry: Object) -> Object:
     return {name: value for name, value in entry.items() if name not in ("type", "columns")}
+
+
+def _aggregated(catalog: Catalog, groups: dict[str, list[str]]) -> Object:
+    """Everything in one answer, which spares kubectl a request for each version of each group."""
+
+    def version(group: str, name: str) -> Object:
+        resources = [_aggregated_resource(served) for served in catalog.in_version(group, name)]
+        return {"version": name, "resources": resources, "freshness": "Current"}
+
+    items = [
+        {"metadata": {"name": group} if group else {}, "versions": [version(group, name) for name in versions]}
+        for group, versions in groups.items()
+    ]
+    return {"kind": _AGGREGATED[2], "apiVersion": "/".join(_AGGREGATED[:2]), "metadata": {}, "items": items}
+
+
+def _aggregated_resource(served: Served) -> Object:
+    resource = served.resource
+    home = {"group": resource.group, "version": resource.version} if served.definition else {"group": "", "version": ""}
+
+    def facts(entry: Object) -> Object:
+        kind = {name: entry.get(name, usual) for name, usual in home.items()} | {"kind": entry["kind"]}
+        return {"responseKind": kind, "verbs": entry["verbs"]}
+
+    scope = "Namespaced" if resource.namespaced else "Cluster"
+    described = {"resource": resource.plural, "scope": scope, "singularResource": served.entry["singularName"]}
+    meta.carry_over(served.entry, described, "shortNames", "categories")
+    meta.put(described, "subresources", [{"subresource": name} | facts(e) for name, e in served.subresources.items()])
+    return described | facts(served.entry)

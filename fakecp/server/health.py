@@ -18,4 +18,5 @@ async def _version(request: Request) -> Response:
 
 
 def routes() -> list[Route]:
-    return [Route("/version", _version), *(Route(path, _healthy) for path in ("/healthz", "/livez", "/readyz"))]
+    probes, checks = ("/healthz", "/livez", "/readyz"), ("", "/ping", "/log", "/etcd")
+    return [Route("/version", _version), *(Route(probe + check, _healthy) for probe in probes for check in checks)]

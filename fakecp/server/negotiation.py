@@ -1,6 +1,7 @@
 """Choose the form of a reply from the Accept header."""
 
 import functools
+import re
 from typing import NamedTuple
 
 from fakecp.api.errors import NotAcceptable
@@ -9,35 +10,74 @@ from fakecp.registry.request import Request
 JSON = "application/json"
 YAML = "application/yaml"
 PROTOBUF = "application/vnd.kubernetes.protobuf"
-_CONVERSIONS = ("Table", "PartialObjectMetadata", "PartialObjectMetadataList")
+
+Target = tuple[str, str, str]
+"""The group, version and kind that a client wants an object converted to."""
+
+_MEDIA = (JSON, YAML, PROTOBUF)
+_STREAMS = (f"{JSON};stream=watch", f"{PROTOBUF};stream=watch")
+_RAW = ("log", "proxy", "exec", "attach", "portforward")
+_WEIGHT = re.compile(r"[0-9]*\.?[0-9]+")
+
+
+def _meta_kinds(*kinds: str) -> frozenset[Target]:
+    return frozenset(("meta.k8s.io", version, kind) for version in ("v1", "v1beta1") for kind in kinds)
+
+
+_PARTIAL = _meta_kinds("PartialObjectMetadata", "PartialObjectMetadataList")
+_PARTIAL_OR_TABLE = _PARTIAL | _meta_kinds("Table")
 
 
 class Form(NamedTuple):
     media: str = JSON
     converted_to: str = ""
-    """A kind of meta.k8s.io, or nothing for the object itself."""
-    meta_version: str = "v1"
+    """A kind, or nothing for the object itself."""
+    version: str = ""
 
 
-def choose(accept: str, request: Request) -> Form:
-    form = _first_on_offer(accept)
-    if form is None and request.subresource not in ("log", "proxy"):
-        raise NotAcceptable(f"406: Not Acceptable\n\nAvailable representations: {JSON}, {YAML}, {PROTOBUF}", {})
-    return form or Form()
+def for_request(accept: str, request: Request) -> Form:
+    served, subresource = request.served, request.subresource
+    if subresource in _RAW:
+        return Form()
+    is_own_kind = served.subresources.get(subresource, served.entry)["kind"] == served.resource.kind
+    has_table = subresource == "scale" or (is_own_kind and "columns" in served.entry)
+    targets, lists = _PARTIAL_OR_TABLE if has_table else _PARTIAL, request.verb in ("list", "watch")
+    return choose(accept, targets, streams=lists, custom=served.definition is not None)
 
 
-@functools.lru_cache(maxsize=64)
-def _first_on_offer(accept: str) -> Form | None:
-    """Protobuf is passed over: every client that asks for it takes JSON too."""
-    for clause in (accept or JSON).split(","):
-        media, *pairs = (part.strip() for part in clause.split(";"))
-        parameters = {name: value for name, _, value in (pair.partition("=") for pair in pairs)}
-        if media not in (JSON, YAML, "*/*", "application/*"):
+def check_streamable(form: Form) -> None:
+    if form.media == YAML:
+        raise _only(_STREAMS)
+
+
+@functools.lru_cache(maxsize=256)
+def choose(accept: str, targets: frozenset[Target], *, streams: bool = False, custom: bool = False) -> Form:
+    """Protobuf is answered with JSON: clients decode by the Content-Type that they get."""
+    clauses = sorted(map(_clause, (accept or JSON).split(",")), key=_rank)
+    if not custom and not any(media in ("*/*", *_MEDIA) for media, _ in clauses):
+        offer = ", ".join(_MEDIA + (_STREAMS if streams else ()))
+        raise NotAcceptable(f"406: Not Acceptable\n\nAvailable representations: {offer}", {})
+    for media, parameters in clauses:
+        stream = parameters.get("stream")
+        if media not in ("*/*", "application/*", *_MEDIA) or (stream and (stream != "watch" or media == YAML)):
             continue
-        media = YAML if media == YAML else JSON
-        if "as" not in parameters:
-            return Form(media)
-        version = parameters.get("v")
-        if parameters["as"] in _CONVERSIONS and parameters.get("g") == "meta.k8s.io" and version in ("v1", "v1beta1"):
-            return Form(media, parameters["as"], version)
-    return None
+        target = (parameters.get("g", ""), parameters.get("v", ""), parameters.get("as", ""))
+        if media == PROTOBUF and (target[2] == "Table" or (custom and not any(target))):
+            continue
+        if target in targets or not any(target):
+            return Form(YAML if media == YAML else JSON, target[2], target[1])
+    raise _only(_MEDIA)
+
+
+def _clause(text: str) -> tuple[str, dict[str, str]]:
+    media, *pairs = (part.strip() for part in text.split(";"))
+    return media, {name: value for name, _, value in (pair.partition("=") for pair in pairs)}
+
+
+def _rank(clause: tuple[str, dict[str, str]]) -> tuple[float, int]:
+    media, weight = clause[0], clause[1].get("q", "1")
+    return -float(weight) if _WEIGHT.fullmatch(weight) else 0, media.count("*")
+
+
+def _only(offer: tuple[str, ...]) -> NotAcceptable:
+    return NotAcceptable(f"only the following media types are accepted: {', '.join(offer)}")

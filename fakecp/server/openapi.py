@@ -1,39 +1,48 @@
 """OpenAPI v3, built on request from the schema tables and the CRDs."""
 
+import functools
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import orjson
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from fakecp.api import meta
-from fakecp.api.errors import NotFound
+from fakecp.api.errors import NotAcceptable
 from fakecp.api.meta import Object
 from fakecp.registry import patching
 from fakecp.registry.catalog import Catalog
 from fakecp.registry.served import Served
-from fakecp.schema import builtin
-from fakecp.server import responses
+from fakecp.server import openapi_schemas, responses
+from fakecp.server.negotiation import JSON
+from fakecp.server.openapi_schemas import GVK, Schemas
 
-GVK = "x-kubernetes-group-version-kind"
-_PLAIN_TYPES: dict[str, Object] = {
-    "string": {"type": "string"},
-    "bool": {"type": "boolean"},
-    "int32": {"type": "integer", "format": "int32"},
-    "int64": {"type": "integer", "format": "int64"},
-    "float64": {"type": "number", "format": "double"},
-    "bytes": {"type": "string", "format": "byte"},
-    "Time": {"type": "string", "format": "date-time"},
-    "MicroTime": {"type": "string", "format": "date-time"},
-    "Quantity": {"oneOf": [{"type": "string"}, {"type": "number"}]},
-    "IntOrString": {"format": "int-or-string", "oneOf": [{"type": "integer"}, {"type": "string"}]},
+_WRITING = ("dryRun", "fieldManager", "fieldValidation")
+_DELETING = ("dryRun", "gracePeriodSeconds", "orphanDependents", "propagationPolicy")
+_SELECTING = ("continue", "fieldSelector", "labelSelector", "limit", "resourceVersion", "resourceVersionMatch")
+_WATCHING = ("allowWatchBookmarks", "sendInitialEvents", "timeoutSeconds", "watch")
+_PARAMETER_TYPES = {
+    **dict.fromkeys(("gracePeriodSeconds", "limit", "timeoutSeconds"), "integer"),
+    **dict.fromkeys(("allowWatchBookmarks", "force", "orphanDependents", "sendInitialEvents", "watch"), "boolean"),
 }
-_EXTENSIONS = {
-    "listType": "x-kubernetes-list-type",
-    "listMapKeys": "x-kubernetes-list-map-keys",
-    "mapType": "x-kubernetes-map-type",
-    "mergeKey": "x-kubernetes-patch-merge-key",
-    "patchStrategy": "x-kubernetes-patch-strategy",
-    "kinds": GVK,
-    **{name: name for name in ("enum", "default", "required")},
+
+
+class Verb(NamedTuple):
+    method: str
+    action: str
+    parameters: tuple[str, ...] = ()
+
+
+_VERBS = {
+    "get": Verb("get", "get"),
+    "list": Verb("get", "list", _SELECTING + _WATCHING),
+    "create": Verb("post", "post", _WRITING),
+    "update": Verb("put", "put", _WRITING),
+    "patch": Verb("patch", "patch", (*_WRITING, "force")),
+    "delete": Verb("delete", "delete", _DELETING),
+    "deletecollection": Verb("delete", "deletecollection", _DELETING + _SELECTING),
 }
 
 
@@ -46,11 +55,13 @@ def routes(catalog: Catalog) -> list[Route]:
     async def document(request: Request) -> Response:
         served = catalog.in_version(request.path_params.get("group", ""), request.path_params["version"])
         if not served:
-            raise NotFound.route()
-        return responses.json(_document(served))
+            raise responses.NoPage
+        return Response(_document(*served), media_type=JSON)
 
     async def empty_v2(request: Request) -> Response:
         """kubectl needs this to apply a List, and is content with an empty protobuf message."""
+        if "protobuf" not in request.headers.get("accept", ""):
+            raise NotAcceptable("fakecp publishes no OpenAPI v2 document: read /openapi/v3")
         return Response(b"", media_type="application/com.github.proto-openapi.spec.v2.v1.0+protobuf")
 
     return [
@@ -61,48 +72,54 @@ def routes(catalog: Catalog) -> list[Route]:
     ]
 
 
-def _document(served: list[Served]) -> Object:
-    schemas: Object = {}
-    paths: Object = {}
+@functools.lru_cache(maxsize=32)
+def _document(*served: Served) -> bytes:
+    """A changed CRD is served anew, so the cache is never stale."""
+    schemas = Schemas()
+    paths: dict[str, Object] = defaultdict(dict)
     for each in served:
-        resource = each.resource
-        kind = {"group": resource.group, "version": resource.version, "kind": resource.kind}
-        if each.definition:
-            version = next(v for v in each.definition["spec"]["versions"] if v["name"] == resource.version)
-            name = ".".join([*reversed(resource.group.split(".")), resource.version, resource.kind])
-            schemas[name] = (meta.dig(version, "schema", "openAPIV3Schema") or {}) | {GVK: [kind]}
-        else:
-            _add_struct(schemas, each.entry["type"])
-        patch = {
-            "parameters": [{"name": name, "in": "query"} for name in ("dryRun", "fieldManager", "fieldValidation")],
-            "requestBody": {"content": {media.value: {} for media in patching.supported_types(each)}},
-        }
-        operation = {GVK: kind, "responses": {"200": {"description": "OK"}}}
-        paths[resource.path("{namespace}", "{name}")] = {"get": operation, "patch": operation | patch}
-        paths[resource.path()] = {"get": operation}
+        for path, subresource, verb in _routes_of(each):
+            names = [name for name in ("name", "namespace") if f"{{{name}}}" in path]
+            paths[path]["parameters"] = [_parameter(name, "path") | {"required": True} for name in names]
+            paths[path][_VERBS[verb].method] = _operation(schemas, each, subresource, verb)
     info = {"title": "Kubernetes", "version": "unversioned"}
-    return {"openapi": "3.0.0", "info": info, "paths": paths, "components": {"schemas": schemas}}
+    return orjson.dumps({"openapi": "3.0.0", "info": info, "paths": paths, "components": {"schemas": schemas.by_name}})
 
 
-def _extensions(facts: Object) -> Object:
-    return {theirs: facts[ours] for ours, theirs in _EXTENSIONS.items() if ours in facts}
+def _routes_of(served: Served) -> Iterator[tuple[str, str, str]]:
+    collection, item = served.resource.path("{namespace}"), served.resource.path("{namespace}", "{name}")
+    for verb in served.verbs():
+        if verb != "watch":
+            yield collection if verb in ("list", "create", "deletecollection") else item, "", verb
+    if served.resource.namespaced and "list" in served.verbs():
+        yield served.resource.path(), "", "list"
+    for subresource in served.subresources:
+        yield from ((f"{item}/{subresource}", subresource, verb) for verb in served.verbs(subresource))
 
 
-def _add_struct(schemas: Object, name: str) -> None:
-    if name not in schemas:
-        facts, package = builtin.facts(name), name.rpartition(".")[0]
-        schemas[name] = schema = {"type": "object"} | _extensions(facts)
-        schema["properties"] = {
-            key: _schema(schemas, field["type"], package) | _extensions(field) for key, field in facts["fields"].items()
-        }
+def _operation(schemas: Schemas, served: Served, subresource: str, verb: str) -> Object:
+    entry = served.subresources.get(subresource, served.entry)
+    kind = {key: entry.get(key, usual) for key, usual in openapi_schemas.kind_of(served, "").items()}
+    if entry["kind"] == served.resource.kind:
+        body = schemas.of_kind(served)
+    elif subresource == "scale" or "type" in entry:
+        body = schemas.of_type(served.body_type(subresource))
+    else:
+        return {GVK: kind, "x-kubernetes-action": "connect", "responses": {"200": {"description": "OK"}}}
+    answer = schemas.of_list(served) if verb == "list" else schemas.of_type("Status") if "delete" in verb else body
+    operation = {
+        GVK: kind,
+        "x-kubernetes-action": _VERBS[verb].action,
+        "parameters": [_parameter(name, "query") for name in _VERBS[verb].parameters],
+        "responses": {"200": {"description": "OK", "content": {JSON: {"schema": answer}}}},
+    }
+    if verb == "patch":
+        patch = {"schema": schemas.of_type("Patch")}
+        operation["requestBody"] = {"content": {media.value: patch for media in patching.supported_types(served)}}
+    elif verb in ("create", "update"):
+        operation["requestBody"] = {"content": {"*/*": {"schema": body}}}
+    return operation
 
 
-def _schema(schemas: Object, expression: str, package: str) -> Object:
-    if expression.startswith("[]"):
-        return {"type": "array", "items": _schema(schemas, expression[2:], package)}
-    if expression.startswith("{}"):
-        return {"type": "object", "additionalProperties": _schema(schemas, expression[2:], package)}
-    if name := builtin.resolve(expression, package):
-        _add_struct(schemas, name)
-        return {"allOf": [{"$ref": f"#/components/schemas/{name}"}]}
-    return _PLAIN_TYPES.get(expression, {"type": "object"})
+def _parameter(name: str, place: str) -> Object:
+    return {"name": name, "in": place, "schema": {"type": _PARAMETER_TYPES.get(name, "string")}}

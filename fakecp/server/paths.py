@@ -1,5 +1,7 @@
 """What a URL and a method ask of a resource."""
 
+import re
+import urllib.parse
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -8,6 +10,7 @@ from fakecp.api.errors import BadRequest
 from fakecp.registry import options
 
 _VERBS = {"POST": "create", "GET": "get", "HEAD": "get", "PUT": "update", "PATCH": "patch", "DELETE": "delete"}
+_BROKEN_PARAMETER = re.compile(";|%(?![0-9a-fA-F]{2})")
 
 
 class Target(NamedTuple):
@@ -39,6 +42,12 @@ def parse(path: str) -> Target | None:
     return Target(group, version, namespace, plural, name, subresource, "/".join(parts[3:]), watch_prefix)
 
 
+def parse_query(text: str) -> dict[str, str]:
+    """As in Go, the first of a repeated parameter counts, and one that cannot be read is passed over."""
+    pairs = (part.partition("=") for part in reversed(text.split("&")) if part and not _BROKEN_PARAMETER.search(part))
+    return {urllib.parse.unquote_plus(name): urllib.parse.unquote_plus(value) for name, _, value in pairs}
+
+
 def verb(method: str, target: Target, query: Mapping[str, str]) -> str:
     named = _VERBS.get(method, "")
     if named == "get" and (target.watch_prefix or (not target.name and options.flag(query, "watch"))):
@@ -57,5 +66,5 @@ def selected_name(query: Mapping[str, str]) -> str:
             options.integer(query, number)
     except (ValueError, BadRequest):
         return ""
-    name = next((term.value for term in terms if term.field == "metadata.name" and term.equal), "")
+    name = field_selectors.required(terms, "metadata.name")
     return "" if names.path_segment(name) else name

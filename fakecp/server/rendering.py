@@ -7,11 +7,13 @@ from typing import Any
 import orjson
 from starlette.responses import Response
 
+from fakecp.api import field
 from fakecp.api.clock import Clock
-from fakecp.api.errors import NotAcceptable
+from fakecp.api.errors import BadRequest, NotAcceptable, StatusError
 from fakecp.api.meta import Object
+from fakecp.registry import scaling
 from fakecp.registry.request import Events, Executed, Listing, Plain, Reply, Request, Single, Stream, WatchEvent
-from fakecp.server import channels, responses
+from fakecp.server import channels, negotiation, responses
 from fakecp.server.negotiation import JSON, YAML, Form
 
 
@@ -28,13 +30,20 @@ class Renderer:
         if isinstance(reply, Executed):
             return channels.Channels(reply)
         if isinstance(reply, Events):
+            negotiation.check_streamable(self._form)
             return responses.Streamed(self._event_lines(reply), media_type=JSON)
         body = self._single(reply.object, reply.raw) if isinstance(reply, Single) else self._listing(reply)
+        code = reply.code if isinstance(reply, Single) else 200
         if self._form.media == YAML:
-            from fakecp.api import yaml_text
+            return responses.encoded(orjson.loads(body), YAML, code)
+        if self._is_pretty():
+            body = orjson.dumps(orjson.loads(body), option=orjson.OPT_INDENT_2)
+        return Response(body, code, media_type=JSON)
 
-            body = yaml_text.dump(orjson.loads(body)).encode()
-        return Response(body, reply.code if isinstance(reply, Single) else 200, media_type=self._form.media)
+    def _is_pretty(self) -> bool:
+        if asked := self._request.query.get("pretty"):
+            return asked.lower() in ("1", "t", "true")
+        return self._request.user_agent.startswith(("curl", "Wget", "Mozilla/5.0"))
 
     def _single(self, obj: Object, raw: bytes | None) -> bytes:
         wanted = self._form.converted_to
@@ -54,9 +63,10 @@ class Renderer:
             return self._table([record.object for record in listing.records], listing.metadata)
         if wanted:
             items = [self._partial(record.object) for record in listing.records]
-            return orjson.dumps(self._meta_kind(wanted, metadata=listing.metadata, items=items))
+            return orjson.dumps(self._meta_kind(wanted, metadata=listing.metadata, items=items or None))
         api_version = served.resource.api_version
-        head = orjson.dumps({"kind": served.list_kind, "apiVersion": api_version, "metadata": listing.metadata})
+        metadata = {"continue": ""} | listing.metadata if served.definition else listing.metadata
+        head = orjson.dumps({"kind": served.list_kind, "apiVersion": api_version, "metadata": metadata})
         # The items of a built-in list carry no kind and apiVersion, which are the first bytes of each record.
         skip = 1 if served.definition else len(orjson.dumps({"kind": served.resource.kind, "apiVersion": api_version}))
         joined = b",{".join([memoryview(record.raw)[skip:] for record in listing.records])
@@ -64,9 +74,11 @@ class Renderer:
 
     async def _event_lines(self, events: Events) -> AsyncGenerator[bytes, None]:
         async with contextlib.aclosing(events.batches) as batches:
-            async for batch in batches:
-                if batch:
-                    yield b"".join(map(self._event_line, batch))
+            # The headers are out, so an event that cannot take the form that was asked for only ends the stream.
+            with contextlib.suppress(StatusError):
+                async for batch in batches:
+                    if batch:
+                        yield b"".join(map(self._event_line, batch))
 
     def _event_line(self, event: WatchEvent) -> bytes:
         kind, record = event
@@ -78,10 +90,15 @@ class Renderer:
 
     def _table(self, objects: Sequence[Object], metadata: Object) -> bytes:
         served, now = self._request.served, self._clock.now()
-        include = self._request.query.get("includeObject", "Metadata")
+        is_scale = self._request.subresource == "scale"
+        cells = scaling.cells if is_scale else served.strategy.cells
+        include = self._request.query.get("includeObject")
+        if include and include not in ("Metadata", "Object", "None"):
+            problem = field.invalid("includeObject", include, "must be 'Metadata', 'Object', 'None', or empty")
+            raise BadRequest(f"Unable to convert to Table as requested: {problem}")
         rows = [
             {
-                "cells": served.strategy.cells(obj, now),
+                "cells": cells(obj, now),
                 **({"conditions": noted} if (noted := served.strategy.row_conditions(obj)) else {}),
                 "object": obj if include == "Object" else None if include == "None" else self._partial(obj),
             }
@@ -89,7 +106,7 @@ class Renderer:
         ]
         columns = [
             {"name": name, "type": kind, "format": style, "description": "", "priority": priority}
-            for name, kind, style, priority in served.entry["columns"]
+            for name, kind, style, priority in (scaling.COLUMNS if is_scale else served.entry["columns"])
         ]
         # On a watch only the first event has the columns.
         sent, self._columns_sent = self._columns_sent, True
@@ -101,4 +118,4 @@ class Renderer:
         return self._meta_kind("PartialObjectMetadata", metadata=obj["metadata"])
 
     def _meta_kind(self, kind: str, **fields: Any) -> Object:
-        return {"kind": kind, "apiVersion": f"meta.k8s.io/{self._form.meta_version}", **fields}
+        return {"kind": kind, "apiVersion": f"meta.k8s.io/{self._form.version}", **fields}

@@ -1,22 +1,20 @@
 """Requests on resources: from HTTP into the registry, and back."""
 
-import urllib.parse
-
 from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from fakecp.api import meta
-from fakecp.api.errors import MethodNotAllowed, NotFound, StatusError
+from fakecp.api.errors import StatusError
 from fakecp.api.users import Access, User
+from fakecp.registry import options
 from fakecp.registry.registry import Registry
 from fakecp.registry.request import Request
-from fakecp.server import decoding, negotiation, paths, responses
+from fakecp.server import decoding, negotiation, paths, responses, routing
 from fakecp.server.paths import Target
 from fakecp.server.rendering import Renderer
 from fakecp.server.traffic import Traffic
 
-_ON_COLLECTION = ("list", "watch", "deletecollection", "create")
 _CONNECTIONS = ("exec", "attach", "portforward", "proxy")
 _WITHIN_THEMSELVES = (("", "namespaces"), ("project.openshift.io", "projects"))
 """A RoleBinding in a namespace can grant rights on that namespace."""
@@ -29,16 +27,16 @@ class ResourceEndpoint:
     async def serve(self, user: User, target: Target, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
         agent = headers.get("user-agent", "")
-        pairs = urllib.parse.parse_qsl(scope["query_string"].decode("latin-1"), keep_blank_values=True)
-        query = dict(reversed(pairs))
+        query_string = scope["query_string"].decode("latin-1")
+        query, form = paths.parse_query(query_string), negotiation.Form()
         access = _access(user, target, scope.get("method", "GET"), query)
         warnings: list[str] = []
         try:
             self._authorize(access)
             request = self._request(user, access.verb, target, query)
             request.user_agent, request.warnings = agent, warnings
-            request.query_string = scope["query_string"].decode("latin-1")
-            form = negotiation.choose(headers.get("accept", ""), request)
+            request.query_string = query_string
+            form = negotiation.for_request(headers.get("accept", ""), request)
             if request.verb not in ("get", "list", "watch") and request.subresource not in _CONNECTIONS:
                 decoding.attach_body(request, headers.get("content-type", ""), await decoding.read_body(receive))
                 access.name = access.name or str(meta.dig(request.body, "metadata", "name") or "")
@@ -49,7 +47,7 @@ class ResourceEndpoint:
 
             response = await self._traffic.disturb(access, agent, answer)
         except StatusError as error:
-            response = responses.refusal(error)
+            response = responses.refusal(error, form.media)
         if response is not None:
             responses.add_warnings(response, warnings)
         await self._traffic.deliver(access, agent, response, scope, receive, send)
@@ -61,18 +59,11 @@ class ResourceEndpoint:
             self._registry.authorize(access)
 
     def _request(self, user: User, verb: str, target: Target, query: dict[str, str]) -> Request:
-        served = self._registry.backend.catalog.find(target.group, target.version, target.plural)
-        if served is None or (target.subresource and target.subresource not in served.subresources):
-            raise NotFound.route()
-        if bool(target.namespace) != served.resource.namespaced and (target.namespace or target.name):
-            raise NotFound.route()
-        if (target.rest and target.subresource != "proxy") or (target.name and served.verbs() == ["create"]):
-            raise NotFound.route()
-        across_namespaces = served.resource.namespaced and not target.namespace
-        misplaced = verb == "create" and not target.subresource if target.name else verb not in _ON_COLLECTION
-        if misplaced or (across_namespaces and verb not in ("list", "watch")):
-            raise MethodNotAllowed.route()
-        return Request(user, verb, served, target.namespace, target.name, target.subresource, query, rest=target.rest)
+        served = routing.find(self._registry.backend.catalog, verb, target)
+        if query:
+            options.check_common(verb, query)
+        name = "" if verb == "create" and not target.subresource else target.name
+        return Request(user, verb, served, target.namespace, name, target.subresource, query, rest=target.rest)
 
 
 def _access(user: User, target: Target, method: str, query: dict[str, str]) -> Access:

@@ -6,20 +6,37 @@ from collections.abc import AsyncGenerator, Iterable
 from typing import Any
 
 import orjson
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from fakecp.api.errors import StatusError
+from fakecp.api.errors import NotFound, StatusError
 from fakecp.server import web_socket
-from fakecp.server.negotiation import JSON
+from fakecp.server.negotiation import JSON, YAML
+
+
+class NoPage(NotFound):
+    """A path outside the built-in groups, which upstream refuses in plain text."""
+
+    def __init__(self) -> None:
+        super().__init__("404 page not found")
 
 
 def json(value: Any, code: int = 200) -> Response:
     return Response(orjson.dumps(value), code, media_type=JSON)
 
 
-def refusal(error: StatusError) -> Response:
-    response = json(error.to_status(), error.code)
+def encoded(value: Any, media: str, code: int = 200) -> Response:
+    if media != YAML:
+        return json(value, code)
+    from fakecp.api import yaml_text
+
+    return Response(yaml_text.dump(value), code, media_type=YAML)
+
+
+def refusal(error: StatusError, media: str = JSON) -> Response:
+    if isinstance(error, NoPage):
+        return PlainTextResponse(error.message + "\n", error.code)
+    response = encoded(error.to_status(), media, error.code)
     if delay := (error.details or {}).get("retryAfterSeconds"):
         response.headers["Retry-After"] = str(delay)
     return response

@@ -1,0 +1,123 @@
+"""The schemas of an OpenAPI v3 document. Those of built-in kinds have upstream's facts and none of its prose."""
+
+from fakecp.api.meta import Object
+from fakecp.registry.served import Served
+from fakecp.schema import builtin
+
+GVK = "x-kubernetes-group-version-kind"
+
+_MACHINERY = "io.k8s.apimachinery.pkg"
+_TEXT = {"type": "string"}
+_TIME = {"type": "string", "format": "date-time"}
+_INTEGER_OR_TEXT = [{"type": "integer"}, _TEXT]
+_SCALARS: dict[str, Object] = {
+    "string": _TEXT,
+    "bool": {"type": "boolean"},
+    "int32": {"type": "integer", "format": "int32"},
+    "int64": {"type": "integer", "format": "int64"},
+    "float64": {"type": "number", "format": "double"},
+    "bytes": {"type": "string", "format": "byte"},
+}
+_OPAQUE: dict[str, tuple[str, Object]] = {
+    "Time": (builtin.META, _TIME),
+    "MicroTime": (builtin.META, _TIME),
+    "FieldsV1": (builtin.META, {"type": "object"}),
+    "Patch": (builtin.META, {"type": "object"}),
+    "RawExtension": (f"{_MACHINERY}.runtime", {"type": "object"}),
+    "Quantity": (f"{_MACHINERY}.api.resource", {"oneOf": [_TEXT, {"type": "number"}]}),
+    "IntOrString": (f"{_MACHINERY}.util.intstr", {"format": "int-or-string", "oneOf": _INTEGER_OR_TEXT}),
+}
+"""Types with a JSON form of their own, and their packages."""
+_EXTENSIONS = {
+    "listType": "x-kubernetes-list-type",
+    "listMapKeys": "x-kubernetes-list-map-keys",
+    "mapType": "x-kubernetes-map-type",
+    "mergeKey": "x-kubernetes-patch-merge-key",
+    "patchStrategy": "x-kubernetes-patch-strategy",
+    "kinds": GVK,
+    **{name: name for name in ("enum", "default", "required")},
+}
+
+
+def kind_of(served: Served, kind: str) -> Object:
+    return {"group": served.resource.group, "kind": kind, "version": served.resource.version}
+
+
+class Schemas:
+    """Each method gives a reference, and takes in what that needs."""
+
+    def __init__(self) -> None:
+        self.by_name: Object = {}
+
+    def of_type(self, expression: str, package: str = builtin.META) -> Object:
+        if expression.startswith("[]"):
+            return {"type": "array", "items": self.of_type(expression[2:], package)}
+        if expression.startswith("{}"):
+            return {"type": "object", "additionalProperties": self.of_type(expression[2:], package)}
+        if expression in _SCALARS:
+            return _SCALARS[expression]
+        name = builtin.resolve(expression, package)
+        if name is None:
+            home, schema = _OPAQUE.get(expression, (package, {}))
+            return self._add(f"{home}.{expression}", schema)
+        if name not in self.by_name:
+            # Entered before its fields, because a type may contain itself.
+            facts, home = builtin.facts(name), name.rpartition(".")[0]
+            self.by_name[name] = schema = {"type": "object"} | _extensions(facts)
+            schema["properties"] = {key: self._field(field, home) for key, field in facts["fields"].items()}
+        return _reference(name)
+
+    def of_kind(self, served: Served) -> Object:
+        if served.definition is None:
+            return self.of_type(served.entry["type"])
+        version = next(v for v in served.definition["spec"]["versions"] if v["name"] == served.resource.version)
+        schema = self._custom(version["schema"]["openAPIV3Schema"])
+        schema["properties"] = schema.get("properties", {}) | self._header("ObjectMeta")
+        return self._add(_name(served, served.resource.kind), schema | {GVK: [kind_of(served, served.resource.kind)]})
+
+    def of_list(self, served: Served) -> Object:
+        properties = self._header("ListMeta") | {"items": {"type": "array", "items": self.of_kind(served)}}
+        schema = {"type": "object", "required": ["items"], "properties": properties}
+        return self._add(_name(served, served.list_kind), schema | {GVK: [kind_of(served, served.list_kind)]})
+
+    def _add(self, name: str, schema: Object) -> Object:
+        self.by_name[name] = schema
+        return _reference(name)
+
+    def _field(self, facts: Object, package: str) -> Object:
+        schema = self.of_type(facts["type"], package)
+        # The siblings of a $ref do not count.
+        return ({"allOf": [schema]} if "$ref" in schema else schema) | _extensions(facts)
+
+    def _header(self, metadata: str) -> Object:
+        return {"apiVersion": _TEXT, "kind": _TEXT, "metadata": self._field({"type": metadata}, builtin.META)}
+
+    def _custom(self, given: Object) -> Object:
+        """Spell out what the Kubernetes extensions imply."""
+        schema = dict(given)
+        if "properties" in given:
+            schema["properties"] = {name: self._custom(inner) for name, inner in given["properties"].items()}
+        for name in ("items", "additionalProperties"):
+            if isinstance(given.get(name), dict):
+                schema[name] = self._custom(given[name])
+        if given.get("x-kubernetes-int-or-string"):
+            schema.setdefault("anyOf", _INTEGER_OR_TEXT)
+        if given.get("x-kubernetes-embedded-resource"):
+            schema["properties"] = schema.get("properties", {}) | self._header("ObjectMeta")
+            schema["required"] = list(dict.fromkeys([*given.get("required", ()), "kind", "apiVersion"]))
+        return schema
+
+
+def _name(served: Served, kind: str) -> str:
+    resource = served.resource
+    if served.definition is None:
+        return f"{served.entry['type'].rpartition('.')[0]}.{kind}"
+    return ".".join([*reversed(resource.group.split(".")), resource.version, kind])
+
+
+def _reference(name: str) -> Object:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def _extensions(facts: Object) -> Object:
+    return {theirs: facts[ours] for ours, theirs in _EXTENSIONS.items() if ours in facts}
