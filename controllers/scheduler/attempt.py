@@ -20,10 +20,10 @@ TAINT_WEIGHT, NODE_AFFINITY_WEIGHT, SPREAD_WEIGHT, POD_AFFINITY_WEIGHT = 3, 2, 2
 class Attempt:
     """Raises NoNodeCanFit. It is valid until the state changes."""
 
-    def __init__(self, pod: PodInfo, state: ClusterState, client: Client, verdicts: Verdicts) -> None:
+    def __init__(self, pod: PodInfo, state: ClusterState, client: Client, verdicts: Verdicts, profile: str) -> None:
         if pod.pod["spec"].get("resourceClaims"):
             raise NoNodeCanFit("fakecp's scheduler does not implement spec.resourceClaims")
-        self._pod, self._verdicts = pod, verdicts
+        self._pod, self._verdicts, self._profile = pod, verdicts, profile
         self.volumes = Volumes(pod, state, client)
         self._spread = Spread(pod, state, client)
         self._affinity = PodAffinity(pod, state, client)
@@ -31,7 +31,7 @@ class Attempt:
     def refusal(self, node: NodeInfo) -> Refusal | None:
         version, verdict = self._verdicts.get(node, (0, None))
         if verdict is None or version != node.version:
-            verdict = node_fit.judge(self._pod, node)
+            verdict = node_fit.judge(self._pod, node, self._profile)
             self._verdicts[node] = (node.version, verdict)
         return (
             verdict.refusal or self.volumes.refusal(node) or self._spread.refusal(node) or self._affinity.refusal(node)
@@ -39,6 +39,8 @@ class Attempt:
 
     def scores(self, nodes: Sequence[NodeInfo]) -> list[int]:
         """For nodes that did not refuse."""
+        if self._profile == node_fit.NO_SCORING:
+            return [0] * len(nodes)
         verdicts = [self._verdicts[node][1] for node in nodes]
         taints = _normalized([verdict.disliked_taints for verdict in verdicts])
         preferences = _normalized([verdict.preference for verdict in verdicts])

@@ -8,6 +8,9 @@ from fakecp.controllers.scheduler.refusal import Refusal
 from fakecp.controllers.scheduler.state import NodeInfo, PodInfo
 
 MAX_SCORE = 100
+PACKING, NO_SCORING = "HighNodeUtilization", "NoScoring"
+"""Profiles of OpenShift's Scheduler. Without the first, what CompactAndScale evicts would come straight back."""
+PACKING_WEIGHT = 5
 CORDON = {"key": placement.UNSCHEDULABLE_TAINT, "effect": "NoSchedule"}
 NOT_NAMED = Refusal(("node(s) didn't satisfy plugin(s) [NodeAffinity]",))
 
@@ -15,17 +18,19 @@ NOT_NAMED = Refusal(("node(s) didn't satisfy plugin(s) [NodeAffinity]",))
 class Verdict(NamedTuple):
     refusal: Refusal | None
     resources: int = 0
-    """NodeResourcesFit (least allocated) plus NodeResourcesBalancedAllocation."""
+    """NodeResourcesFit (least allocated) plus NodeResourcesBalancedAllocation; when packing, most allocated alone."""
     disliked_taints: int = 0
     preference: int = 0
 
 
-def judge(pod: PodInfo, node: NodeInfo) -> Verdict:
+def judge(pod: PodInfo, node: NodeInfo, profile: str) -> Verdict:
     if refusal := _refusal(pod, node):
         return Verdict(refusal)
     soft = [taint for taint in placement.taints(node.node) if taint["effect"] == "PreferNoSchedule"]
     disliked = sum(not placement.tolerates(pod.pod, taint) for taint in soft)
-    return Verdict(None, _room(pod, node) + _balance(pod, node), disliked, placement.preference(pod.pod, node.node))
+    room = _room(pod, node)
+    resources = PACKING_WEIGHT * (MAX_SCORE - room) if profile == PACKING else room + _balance(pod, node)
+    return Verdict(None, resources, disliked, placement.preference(pod.pod, node.node))
 
 
 def named_nodes(pod: Object) -> set[str] | None:

@@ -26,6 +26,7 @@ class Scheduler(Controller[ObjectKey]):
         super().__init__(context)
         self._state, self._queue = ClusterState(), queue.Queue()
         self._nominated: dict[ObjectKey, Object] = {}
+        self._profile = ""
         self.resync()
 
     def resync(self) -> None:
@@ -38,6 +39,12 @@ class Scheduler(Controller[ObjectKey]):
         yield Watch(PODS, self._pod_changed)
         for resource in _STORAGE:
             yield Watch(resource, lambda old, new: self._queue.wake())
+        yield Watch(resources.SCHEDULER_CONFIGS, self._config_changed)
+
+    def _config_changed(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
+        if meta.name(new or old or {}) == "cluster":
+            self._profile, self._verdicts = meta.dig(new, "spec", "profile") or "", {}
+        return ()
 
     def _node_changed(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
         if old and new and _node_facts(old) == _node_facts(new):
@@ -86,7 +93,7 @@ class Scheduler(Controller[ObjectKey]):
 
     async def _place(self, pod: PodInfo) -> None:
         with self._room_kept_for_nominees(pod):
-            attempt = Attempt(pod, self._state, self.client, self._verdicts_for(pod))
+            attempt = Attempt(pod, self._state, self.client, self._verdicts_for(pod), self._profile)
             feasible, refusals = self._filter(pod, attempt)
             outcome = self._best(pod, attempt, feasible, refusals) if feasible else self._find_victims(pod, refusals)
         if isinstance(outcome, NodeInfo):
@@ -156,7 +163,7 @@ class Scheduler(Controller[ObjectKey]):
 
     def _find_victims(self, pod: PodInfo, refusals: dict[NodeInfo, Refusal]) -> Candidate | str:
         def retry(node: NodeInfo) -> Refusal | None:
-            return Attempt(pod, self._state, self.client, {}).refusal(node)
+            return Attempt(pod, self._state, self.client, {}, self._profile).refusal(node)
 
         nominated = self._state.by_name.get(pod.pod["status"].get("nominatedNodeName", ""))
         leaving = [
