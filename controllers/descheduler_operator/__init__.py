@@ -9,6 +9,7 @@ from fakecp.controllers.runtime import programs
 from fakecp.controllers.runtime.controller import Registration
 
 NAMESPACE = "openshift-kube-descheduler-operator"
+POLICY_NAMESPACE = "openshift-config"
 SINGLETON = ObjectKey(NAMESPACE, "cluster")
 COMMAND = "cluster-kube-descheduler-operator"
 SOFT_TAINTER_COMMAND = "/usr/bin/soft-tainter"
@@ -38,4 +39,4 @@ PROGRAMS = (
 def policy_key(spec: Object) -> ObjectKey | None:
     """The ConfigMap that a KubeDescheduler's `policy` names."""
     name, namespace = meta.dig(spec, "policy", "name"), meta.dig(spec, "policy", "namespace")
-    return ObjectKey(namespace or "openshift-config", name) if name else None
+    return ObjectKey(namespace or POLICY_NAMESPACE, name) if name else None

@@ -92,7 +92,9 @@ def test_edits_are_undone(operator):
         operator.patch(reference, edit)
         assert content(operator.get(reference)) == before
     container = operator.container
-    operator.patch("deployment/descheduler", {"spec": {"template": {"spec": {"containers": [container | {"args": []}]}}}})
+    operator.patch(
+        "deployment/descheduler", {"spec": {"template": {"spec": {"containers": [container | {"args": []}]}}}}
+    )
     assert operator.container == container
     assert ("ConfigMapUpdated", f"Updated ConfigMap/cluster -n {NAMESPACE} because it changed") in operator.events
 
@@ -167,6 +169,6 @@ def test_only_cluster_in_the_operators_namespace_counts(fake_cluster, operator):
     with users.refused(422, "kubedescheduler is a singleton, .metadata.name must be 'cluster'"):
         fake_cluster.apply(config | {"metadata": {"name": "config", "namespace": NAMESPACE}})
     fake_cluster.apply(config | {"metadata": {"name": "cluster"}})
-    (event,) = fake_cluster.list("events")
+    (event,) = (each for each in fake_cluster.list("events") if each["involvedObject"]["kind"] == config["kind"])
     assert (event["type"], event["message"].endswith(NAMESPACE)) == ("Warning", True)
     assert fake_cluster.list("deployments", namespace=None) == []

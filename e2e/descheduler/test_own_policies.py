@@ -77,7 +77,10 @@ def test_parameters_land_in_a_policy_that_the_operand_loads(operator):
     ("strategies", "text"),
     [
         ([], f"descheduler should have atleast one strategy enabled and it should be one of {VALID}"),
-        ([strategy("duplicates")] * 12, "descheduler can have a maximum of 11 strategies enabled at this point of time"),
+        (
+            [strategy("duplicates")] * 12,
+            "descheduler can have a maximum of 11 strategies enabled at this point of time",
+        ),
         (
             [strategy("a"), strategy("duplicates"), strategy("b")],
             f"expected one of the {VALID} to be enabled but found following invalid strategies a,b",

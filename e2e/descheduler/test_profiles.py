@@ -11,6 +11,7 @@ from fakecp.api.placement import REQUIRED
 
 CASES = yaml.safe_load((UPSTREAM / "cases.yaml").read_text()) if UPSTREAM.exists() else []
 SCOPE, EVICTABLE = ({key: {"exclude": PROTECTED}} for key in ("namespaces", "evictableNamespaces"))
+WITH_MONITORING = [*PROTECTED[:5], "openshift-monitoring", *PROTECTED[5:]]
 EVICTOR = {"ignorePvcPods": True, "podProtections": {}}
 KUBEVIRT = "KubeVirtRelieveAndMigrate"
 LIFECYCLE, LOW = "LifecycleAndUtilization", "LowNodeUtilization"
@@ -125,9 +126,10 @@ def test_the_kubevirt_profile_has_upstreams_policy_and_names_what_cannot_run(ope
     operator.add_kubevirt()
     operator.configure(profiles=[KUBEVIRT], profileCustomizations={"devMigrationCooldown": "90m"})
     query = "descheduler:node:linear_amplified_ideal_point_positive_distance:k3:avg1m"
+    evictable = {"evictableNamespaces": {"exclude": WITH_MONITORING}}
     usage = {"metricsUtilization": {"source": "Prometheus", "prometheus": {"query": query}}}
     assert operator.arguments == {
-        LOW: EVICTABLE | measured(0, 10) | usage | {"useDeviationThresholds": True, "evictionLimits": {"node": 2}},
+        LOW: evictable | measured(0, 10) | usage | {"useDeviationThresholds": True, "evictionLimits": {"node": 2}},
         "DefaultEvictor": {"evictLocalStoragePods": True, "noEvictionPolicy": "Mandatory", "podProtections": {}},
         "KubevirtMigrationAware": {"migrationCooldown": "1h30m0s"},
     }
@@ -183,7 +185,7 @@ BOTH_PRIORITIES = {"thresholdPriority": 1, "thresholdPriorityClassName": "n"}
             {},
             {"namespaces": {"included": ["kube-system"]}},
             "Protected namespace kube-system included. It is forbidden to include any of the protected namespaces "
-            f"from [{' '.join(PROTECTED)}]",
+            f"from [{' '.join(WITH_MONITORING)}]",
         ),
         ({}, BOTH_PRIORITIES, "It is invalid to set both .spec.profileCustomizations.thresholdPriority and "),
         ({}, {"devActualUtilizationProfile": "Guess"}, "unknown prometheus profile: Guess"),

@@ -10,7 +10,7 @@ from fakecp.api.meta import ObjectKey
 from fakecp.api.resources import PODS
 from fakecp.cluster import bootstrap
 from fakecp.cluster.feature import Feature
-from fakecp.controllers.descheduler_operator import MONITORING_LABEL, NAMESPACE, rbac
+from fakecp.controllers.descheduler_operator import MONITORING_LABEL, NAMESPACE, POLICY_NAMESPACE, rbac
 from fakecp.server import control
 
 
@@ -19,8 +19,8 @@ class Descheduler(Feature):
 
     async def populate(self) -> None:
         if self.plane.preset.openshift:
-            metadata = {"name": NAMESPACE, "labels": {MONITORING_LABEL: "true"}}
-            await bootstrap.apply(self.plane, [{"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}])
+            homes = ({"name": NAMESPACE, "labels": {MONITORING_LABEL: "true"}}, {"name": POLICY_NAMESPACE})
+            await bootstrap.apply(self.plane, [{"apiVersion": "v1", "kind": "Namespace", "metadata": m} for m in homes])
             bootstrap.plant(self.plane, rbac.installation())
 
     def routes(self) -> Iterable[BaseRoute]:
