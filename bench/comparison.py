@@ -1,0 +1,159 @@
+"""The same work on fakecp and on the reference, each run on new servers."""
+
+import selectors
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from bench import objects, servers
+from bench.objects import PODS, WIDGETS
+from bench.servers import Server, seconds
+from bench.wire import APPLY, MERGE, Link
+from fakecp.api import workers
+
+RUNS = 5
+WARM_UP, ALONE, CLIENTS, ALL_PODS = 200, 1600, 8, 5000
+WATCHERS, WATCHED_WRITES = 100, 300
+REPLICAS, NODES = 1000, 50
+
+
+class Row(NamedTuple):
+    """Less is better in each."""
+
+    title: str
+    unit: str
+    must_reach: float
+
+
+START = Row("Start to ready", "ms", 3.5)
+IDLE = Row("Idle memory", "MB", 3)
+LOADED = Row("Memory with 5,000 pods", "MB", 2)
+RESET = Row("Reset after 20 pods, against a restart", "ms", 200)
+CREATE = Row("Pod create, 1 client", "ms", 1.5)
+CREATE_MANY = Row("Pod create, 8 clients", "ms", 1)
+CUSTOM = Row("Apply and status patch of a custom resource", "ms", 1.5)
+GET = Row("GET of a pod", "ms", 2.5)
+LIST = Row("LIST of 5,000 pods", "ms", 5)
+WATCH = Row("A write and its delivery to 100 watchers", "ms", 1.5)
+ROLLOUT = Row("1,000 replicas on 50 nodes, until Ready", "ms", 2)
+ROWS = (START, IDLE, LOADED, RESET, CREATE, CREATE_MANY, CUSTOM, GET, LIST, WATCH, ROLLOUT)
+
+Results = Iterator[tuple[Row, float]]
+
+
+def each_ms(count: int, step: Callable[[int], object]) -> float:
+    return 1000 * seconds(lambda: [step(index) for index in range(count)]) / count
+
+
+def create_pods(link: Link, prefix: str, count: int) -> float:
+    return each_ms(count, lambda index: link.request("POST", PODS, objects.pod(f"{prefix}-{index}")))
+
+
+def requests(server: Server) -> Results:
+    link, links = server.link(), [server.link() for _ in range(CLIENTS)]
+    create_pods(link, "warm", WARM_UP)
+    yield CREATE, create_pods(link, "alone", ALONE)
+    share = (ALL_PODS - WARM_UP - ALONE) // CLIENTS
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        together = seconds(lambda: list(pool.map(lambda n: create_pods(links[n], f"c{n}", share), range(CLIENTS))))
+    yield CREATE_MANY, 1000 * together / (share * CLIENTS)
+    yield LOADED, server.megabytes()
+    yield GET, each_ms(ALONE, lambda index: link.request("GET", f"{PODS}/alone-{index}"))
+    assert len(link.get(PODS)["items"]) == ALL_PODS
+    yield LIST, each_ms(5, lambda _: link.request("GET", PODS))
+    yield CUSTOM, custom_resource(link)
+    yield WATCH, watch_delivery(server, link)
+
+
+def custom_resource(link: Link) -> float:
+    def reconcile(index: int) -> None:
+        link.request("PATCH", f"{WIDGETS}/w?fieldManager=bench", objects.widget(index), APPLY)
+        link.request("PATCH", f"{WIDGETS}/w/status", {"status": {"observed": index, "phase": "Ready"}}, MERGE)
+
+    link.request("POST", objects.CRDS, objects.WIDGET_CRD)
+    # The reference holds creates back for the first seconds of a CRD.
+    time.sleep(6)
+    each_ms(50, reconcile)
+    return each_ms(500, reconcile)
+
+
+def watch_delivery(server: Server, link: Link) -> float:
+    """Each write waits until every watcher has the one before, so that no server gains by batching."""
+    version = link.get(f"{PODS}?limit=1")["metadata"]["resourceVersion"]
+    selector = selectors.DefaultSelector()
+    for _ in range(WATCHERS):
+        watcher = server.link()
+        watcher.send("GET", f"{PODS}?watch=true&resourceVersion={version}")
+        watcher.receive()
+        selector.register(watcher.socket, selectors.EVENT_READ, watcher)
+
+    def deliver(index: int) -> None:
+        link.request("PATCH", f"{PODS}/warm-0", {"metadata": {"annotations": {"step": str(index)}}}, MERGE)
+        missing = WATCHERS
+        while missing:
+            missing -= sum(key.data.receive().count(b"\n") for key, _ in selector.select())
+
+    try:
+        return each_ms(WATCHED_WRITES, deliver)
+    finally:
+        for key in selector.get_map().values():
+            key.data.socket.close()
+
+
+def rollout(server: Server) -> Results:
+    link = server.link()
+    for index in range(NODES):
+        link.request("POST", "/api/v1/nodes", workers.node(f"node-{index}", {}, {}, {"fakecp.test/kubelet": "on"}))
+    roll_out(link, "warm", 1)
+    while any("taints" in node["spec"] for node in link.get("/api/v1/nodes")["items"]):
+        time.sleep(0.1)
+    yield ROLLOUT, 1000 * seconds(lambda: roll_out(link, "web", REPLICAS))
+
+
+def roll_out(link: Link, name: str, replicas: int) -> None:
+    link.request("POST", objects.DEPLOYMENTS, objects.deployment(name, replicas))
+    while link.get(f"{objects.DEPLOYMENTS}/{name}")["status"].get("readyReplicas") != replicas:
+        time.sleep(0.02)
+
+
+def reset_ms(link: Link) -> float:
+    create_pods(link, "pod", 20)
+    link.settle()
+    return 1000 * seconds(lambda: link.control("reset"))
+
+
+def at_start(server: Server) -> Results:
+    yield START, 1000 * server.ready_seconds
+    time.sleep(2)
+    yield IDLE, server.megabytes()
+
+
+def ours() -> Results:
+    with servers.fakecp() as server:
+        yield from at_start(server)
+        link = server.link()
+        yield RESET, statistics.median(reset_ms(link) for _ in range(9))
+    with servers.fakecp(*servers.BARE) as server:
+        yield from requests(server)
+    with servers.fakecp("--preset=kubernetes", "--nodes=0") as server:
+        yield from rollout(server)
+
+
+def theirs() -> Results:
+    with servers.real() as server:
+        yield from at_start(server)
+        yield RESET, 1000 * server.ready_seconds
+        yield from requests(server)
+    with servers.real(controllers=True) as server:
+        yield from rollout(server)
+
+
+def main() -> None:
+    runs = [(dict(ours()), dict(theirs())) for _ in range(RUNS)]
+    print("| Work | fakecp | Reference | Ratio | Target |\n|---|--:|--:|--:|--:|")
+    for row in ROWS:
+        own, real = (statistics.median(run[side][row] for run in runs) for side in (0, 1))
+        figures = " | ".join(f"{value:,.{2 if value < 20 else 0}f} {row.unit}" for value in (own, real))
+        print(f"| {row.title} | {figures} | {real / own:,.1f}x | {row.must_reach:g}x |")
