@@ -11,7 +11,7 @@ ALL = (*kubernetes.PLUGINS, *openshift.PLUGINS, *kubernetes.LAST_PLUGINS)
 
 def choose(*, with_openshift: bool, enable: Collection[str], disable: Collection[str]) -> list[Registration]:
     known = [registration.name for registration in ALL]
-    for name in (*enable, *disable):
+    for name in (*enable, *(name for name in disable if name not in kubernetes.ABSENT_PLUGINS)):
         if name not in known:
             raise UsageError(f"admission plugin {name!r} is not implemented; these are: {', '.join(known)}")
     return [

@@ -34,3 +34,10 @@ LAST_PLUGINS = (
     _plugin("ResourceQuota"),
 )
 """These follow OpenShift's plugins."""
+ABSENT_PLUGINS = {
+    *("AlwaysAdmit", "AlwaysDeny", "ClusterTrustBundleAttest", "DenyServiceExternalIPs", "EventRateLimit"),
+    *("ExtendedResourceToleration", "ImagePolicyWebhook", "LimitPodHardAntiAffinityTopology"),
+    *("MutatingAdmissionPolicy", "NamespaceAutoProvision", "NamespaceExists", "NodeRestriction", "PodNodeSelector"),
+    *("PodTolerationRestriction", "PodTopologyLabels"),
+}
+"""Upstream has these off, or behind a feature gate that is. They can be disabled, but not enabled."""

@@ -8,10 +8,14 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from kubernetes import client
 
+import fakecp
 from e2e import manifests
 from e2e.users import refused
 
-OPTIONAL = "--enable-admission-plugins=AlwaysPullImages,OwnerReferencesPermissionEnforcement"
+OTHER_PLUGINS = [
+    "--enable-admission-plugins=AlwaysPullImages,OwnerReferencesPermissionEnforcement",
+    "--disable-admission-plugins=DefaultTolerationSeconds,NodeRestriction",
+]
 REQUESTS = "/apis/certificates.k8s.io/v1/certificatesigningrequests"
 
 
@@ -144,7 +148,7 @@ def test_approving_takes_a_right_on_the_signer(fake_cluster):
     assert approve("c", approved).status.conditions[0].type == "Approved"
 
 
-@pytest.mark.fake_cluster(arguments=[OPTIONAL])
+@pytest.mark.fake_cluster(arguments=OTHER_PLUGINS)
 def test_images_are_always_pulled_on_request(fake_cluster):
     fake_cluster.apply(manifests.pod("web"))
     (admitted,) = admission_of(fake_cluster.why("web"))
@@ -153,7 +157,7 @@ def test_images_are_always_pulled_on_request(fake_cluster):
     assert fake_cluster.get("pod/web")["spec"]["containers"][0]["imagePullPolicy"] == "Always"
 
 
-@pytest.mark.fake_cluster(arguments=[OPTIONAL])
+@pytest.mark.fake_cluster(arguments=OTHER_PLUGINS)
 def test_blocking_an_owner_takes_a_right_on_its_finalizers_on_request(fake_cluster):
     (owner,) = fake_cluster.apply(manifests.deployment("web"))
     assert len(fake_cluster.list("pods")) == 1
@@ -165,3 +169,15 @@ def test_blocking_an_owner_takes_a_right_on_its_finalizers_on_request(fake_clust
         create("default", child)
     allow(fake_cluster, "owners", "apps", "deployments/finalizers", "update")
     assert create("default", child).metadata.owner_references[0].block_owner_deletion
+
+
+@pytest.mark.fake_cluster(arguments=OTHER_PLUGINS)
+def test_a_disabled_plugin_does_nothing(fake_cluster):
+    (pod,) = fake_cluster.apply(manifests.pod("web"))
+    assert "tolerations" not in pod["spec"]
+
+
+@pytest.mark.parametrize("option", ["--enable-admission-plugins=NodeRestriction", "--disable-admission-plugins=Typo"])
+def test_a_plugin_that_is_not_there_is_refused_by_name(option):
+    with pytest.raises(fakecp.ClusterError, match=f"{option.partition('=')[2]}' is not implemented"):
+        fakecp.Cluster(arguments=[option])

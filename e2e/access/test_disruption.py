@@ -2,6 +2,7 @@
 
 import contextlib
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from kubernetes import client
@@ -103,23 +104,8 @@ def test_a_pod_that_was_not_deleted_after_all_counts_again_in_two_minutes(fake_c
 
 
 def test_the_pods_of_a_custom_workload_are_counted_by_its_scale(fake_cluster):
-    _, widget = fake_cluster.apply("""
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: widgets.example.com}
-spec:
-  group: example.com
-  names: {kind: Widget, plural: widgets}
-  scope: Namespaced
-  versions:
-  - name: v1
-    served: true
-    storage: true
-    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
-    subresources: {scale: {specReplicasPath: .spec.size, statusReplicasPath: .status.size}}
----
-{apiVersion: example.com/v1, kind: Widget, metadata: {name: w}, spec: {size: 4}}
-""")
+    fake_cluster.apply(Path(__file__).with_name("widgets.yaml"))
+    (widget,) = fake_cluster.apply("{apiVersion: example.com/v1, kind: Widget, metadata: {name: w}, spec: {size: 4}}")
     owner = {"apiVersion": "example.com/v1", "kind": "Widget", "name": "w", "uid": widget["metadata"]["uid"]}
     pod = manifests.pod("web")
     pod["metadata"] |= {"labels": {"app": "web"}, "ownerReferences": [owner | {"controller": True}]}

@@ -156,3 +156,11 @@ def test_a_hosted_controller_is_held_to_its_own_role(fake_cluster):
     fake_cluster.patch(role, {"rules": rules})
     fake_cluster.clock.advance(seconds=60)
     assert len(fake_cluster.list("pods")) == 1
+
+
+def test_a_role_too_large_to_check_for_escalation_is_refused_with_the_limit(fake_cluster):
+    fake_cluster.kubectl("create", "rolebinding", "owner", "--clusterrole=admin", "--user=dev")
+    many = [f"n{number}" for number in range(50)]
+    role = {"metadata": {"name": "huge"}, "rules": [{"apiGroups": many, "resources": many, "verbs": many}]}
+    with pytest.raises(client.ApiException, match="at most 100000 granted permissions"):
+        client.RbacAuthorizationV1Api(fake_cluster.client_as("dev")).create_namespaced_role("default", role)

@@ -2,6 +2,7 @@
 
 import contextlib
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -68,16 +69,7 @@ def test_a_pod_that_is_stuck_in_deletion_stops_counting(fake_cluster):
 
 def test_custom_objects_are_counted_once_their_kind_is_defined(fake_cluster):
     fake_cluster.apply(quota({"count/widgets.example.com": "1"}))
-    fake_cluster.apply("""
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: widgets.example.com}
-spec:
-  group: example.com
-  names: {kind: Widget, plural: widgets}
-  scope: Namespaced
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
-""")
+    fake_cluster.apply(Path(__file__).with_name("widgets.yaml"))
     first, second = ({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": name}} for name in "ab")
     fake_cluster.apply(first)
     with refused(403, "exceeded quota"):

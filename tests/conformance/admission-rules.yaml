@@ -16,6 +16,12 @@ vars:
   claim: {metadata: {name: a}, spec: {accessModes: [ReadWriteOnce], storageClassName: gold, resources: {requests: {storage: 2Gi}}}}
   quota: {metadata: {name: q}}
   range: {metadata: {name: l}}
+  rbac: /apis/rbac.authorization.k8s.io/v1
+  csrs: /apis/certificates.k8s.io/v1/certificatesigningrequests
+  of_team: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURSBSRVFVRVNULS0tLS0KTUlHT01FSUNBUUF3RHpFTk1Bc0dBMVVFQ2d3RWRHVmhiVEFxTUFVR0F5dGxjQU1oQU02YWc0akxMYVZWeWZiNQpmSVNLMW1qRXJybHhvOHJHdVc2NzJUcHQ4Nkdnb0FBd0JRWURLMlZ3QTBFQXRzLzZDajVFSVE0UUxaeHJNSlJtCnY0ak1KcHY1TXc0L2tyVGVSaEs0RHRuV1RWcW5DdUp2aFNDRnRoM1hzV1IxeW1NS0VPUzlLRTRBc2dSZUNGSkgKQXc9PQotLS0tLUVORCBDRVJUSUZJQ0FURSBSRVFVRVNULS0tLS0K
+  of_masters: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURSBSRVFVRVNULS0tLS0KTUlHWU1Fd0NBUUF3R1RFWE1CVUdBMVVFQ2d3T2MzbHpkR1Z0T20xaGMzUmxjbk13S2pBRkJnTXJaWEFESVFBWApZaCtjNVNnd000eks1N3pYdnJLelo4NzJWaXlxb2x5S3NCbXk1T2pjaWFBQU1BVUdBeXRsY0FOQkFEU3Z4b25YCkRKSytNdmFVYmN2NGdNMDBTT2FIcURTWDBRVUpOak45QW9qSGplZ05PZlhJVGs1TDBQTTF5dTFWeUxSQmtQYnkKT0NVeTVaOThZS01vQmc4PQotLS0tLUVORCBDRVJUSUZJQ0FURSBSRVFVRVNULS0tLS0K
+  csr: {metadata: {name: $ns-c}, spec: {request: $of_team, signerName: example.com/a, usages: [client auth]}}
+  approved: {status: {conditions: [{type: Approved, status: "True"}]}}
 
 scenarios:
 - name: defaults of a range belong to no manager
@@ -209,3 +215,20 @@ scenarios:
   - {get: $pods/a/eviction}
   - {post: $pods/a/eviction, body: $cm, set: {deleteOptions: {propagationPolicy: Foreground, bogus: 1}}}
   - {get: $pods/a, pick: [metadata, status.conditions]}
+
+- name: no client certificate is requested for the masters
+  steps:
+  - {post: $csrs, body: $csr, set: {spec.request: $of_masters, spec.signerName: kubernetes.io/kube-apiserver-client}}
+  - {post: $csrs, body: $csr, set: {spec.request: $of_masters}, pick: []}
+
+- name: approving and signing take rights on the signer
+  steps:
+  - {post: $csrs, body: $csr, pick: []}
+  - {post: $rbac/clusterroles, body: $cm, name: $ns-r, set: {rules: [{apiGroups: [certificates.k8s.io], resources: ["*/approval", "*/status"], verbs: [patch]}]}, pick: []}
+  - {post: $rbac/clusterrolebindings, body: $cm, name: $ns-b, set: {roleRef: {kind: ClusterRole, name: $ns-r}, subjects: [{kind: User, name: $ns-u}]}, pick: []}
+  - {merge: $csrs/$ns-c/status, body: {metadata: {labels: {a: b}}}, as: $ns-u, until: 200, pick: []}
+  - {merge: $csrs/$ns-c/approval, body: $approved, as: $ns-u}
+  - {merge: $csrs/$ns-c/approval, body: {}, as: $ns-u}
+  - {jsonpatch: $rbac/clusterroles/$ns-r, body: [{op: add, path: /rules/-, value: {apiGroups: [certificates.k8s.io], resources: [signers], resourceNames: [example.com/*], verbs: [approve]}}], pick: []}
+  - {merge: $csrs/$ns-c/approval, body: $approved, as: $ns-u, until: 200, pick: [status]}
+  - {merge: $csrs/$ns-c/status, body: {status: {conditions: [{type: Approved, status: "True"}, {type: Failed, status: "True"}]}}, as: $ns-u}
