@@ -58,7 +58,7 @@ class Side:
     """One server, with a namespace of its own for one manifest."""
 
     def __init__(self, server: Connected) -> None:
-        self.server, self.play = server, Play(server, {}, {})
+        self.server, self.play = server, Play(server, {}, {"managedFields": True})
         self.stored: Json = {}
         self.play.request({"post": "/api/v1/namespaces", "body": {"metadata": {"name": "$ns"}}})
 

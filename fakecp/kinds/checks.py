@@ -11,6 +11,8 @@ from fakecp.api.meta import Object
 Check = Callable[[str, Any], Errors]
 
 MAX_INT32 = 2**31 - 1
+NOWHERE = "[]"
+"""How upstream spells a path with one empty step."""
 PROTOCOLS = ("SCTP", "TCP", "UDP")
 CONDITION_REASON = "[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?"
 HTTP_PATH = r"[A-Za-z0-9/\-._~%!$&'()*+,;=:]+"

@@ -2,7 +2,7 @@
 
 from fakecp.api import meta
 from fakecp.api.admission import Operation
-from fakecp.api.errors import BadRequest, ServiceUnavailable
+from fakecp.api.errors import BadRequest, NotFound, ServiceUnavailable
 from fakecp.api.meta import Object
 from fakecp.api.protocols import NodeAgent
 from fakecp.registry.handler import Backend
@@ -13,6 +13,15 @@ def agent(backend: Backend) -> NodeAgent:
     if backend.node_agent is None:
         raise ServiceUnavailable("no kubelet runs in this cluster: see --controllers")
     return backend.node_agent
+
+
+def agent_of(backend: Backend, request: Request, pod: Object) -> NodeAgent:
+    """For a pod that is bound."""
+    node = pod["spec"]["nodeName"]
+    if backend.store.collection("nodes").get(meta.ObjectKey("", node)) is None:
+        # Upstream gives the node's name with the pod's resource.
+        raise NotFound.of(request.resource, node)
+    return agent(backend)
 
 
 async def admit_connection(backend: Backend, request: Request, kind: str, options: Object) -> None:

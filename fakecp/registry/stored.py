@@ -39,7 +39,7 @@ class Stored(Writing):
         request = dataclasses.replace(request, query={"dryRun": "All"} if how.dry_run else {})
         while True:
             current = await self.require(request)
-            check_preconditions(request, current.object, how)
+            self.check_preconditions(request, current.object, how)
             if _is_under_way(request, current.object, how):
                 return Single(current.object)
             admission = request.for_admission(Operation.DELETE, {}, current.object)
@@ -48,6 +48,9 @@ class Stored(Writing):
             await self.backend.admission.validate(admission)
             with contextlib.suppress(Overtaken):
                 return await self.remove_admitted(request, current, how)
+
+    def check_preconditions(self, request: Request, obj: Object, how: DeleteOptions) -> None:
+        check_preconditions(request, obj, how)
 
     async def remove_admitted(self, request: Request, current: Record, how: DeleteOptions) -> Single:
         """Delete now, or mark the object and leave the rest to its kubelet and its finalizers."""

@@ -228,11 +228,19 @@ def refuse_invalid(request: Request, problems: Iterable[FieldError]) -> None:
 
 
 def uid_mismatch(request: Request, wanted: str, found: str) -> Conflict:
+    return failed_precondition(request, "UID", wanted, found)
+
+
+def precondition_problem(what: str, wanted: str, found: str) -> str:
+    return f"Precondition failed: {what} in precondition: {wanted}, {what} in object meta: {found}"
+
+
+def failed_precondition(request: Request, what: str, wanted: str, found: str) -> Conflict:
     group, plural = request.resource.group, request.resource.plural
     is_grouped = request.served.definition or group in ("apiextensions.k8s.io", "apiregistration.k8s.io")
     folder = f"{group}/{plural}" if is_grouped else _ETCD_FOLDERS.get(plural, plural)
     where = f"Code: 4, Key: /registry/{folder}/{request.key}, ResourceVersion: 0"
-    problem = f"Precondition failed: UID in precondition: {wanted}, UID in object meta: {found}"
+    problem = precondition_problem(what, wanted, found)
     return Conflict.of(
         request.resource, request.name, f"StorageError: invalid object, {where}, AdditionalErrorMsg: {problem}"
     )

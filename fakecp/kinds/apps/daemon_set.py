@@ -32,7 +32,7 @@ class DaemonSetStrategy(workload.TemplateStrategy):
 
     def default(self, obj: Object) -> None:
         super().default(obj)
-        _template_generation(obj)
+        _set_template_generation(obj, _template_generation(obj))
         obj["spec"].setdefault("revisionHistoryLimit", 10)
         strategy = obj["spec"]["updateStrategy"]
         if strategy.setdefault("type", "RollingUpdate") == "RollingUpdate" or "rollingUpdate" in strategy:
@@ -69,7 +69,7 @@ class DaemonSetStrategy(workload.TemplateStrategy):
 
 
 def _template_generation(obj: Object) -> int:
-    """Upstream reads it while decoding, so `default` does too."""
+    """A field of upstream's internal type, so every decoded object has the annotation, and it is a number."""
     text = meta.annotations(obj).get(TEMPLATE_GENERATION, "0")
     is_number = re.fullmatch("[+-]?[0-9]+", text)
     if not is_number or len(text) > 20 or not -(2**63) <= int(text) < 2**63:

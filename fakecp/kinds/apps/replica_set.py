@@ -5,7 +5,7 @@ from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds import checks, metadata
 from fakecp.kinds.apps import workload
-from fakecp.kinds.strategy import age, text_at
+from fakecp.kinds.strategy import age
 
 STATUS_RULES = workload.CountRules(
     "replicas fullyLabeledReplicas readyReplicas availableReplicas observedGeneration",
@@ -15,7 +15,6 @@ STATUS_RULES = workload.CountRules(
 
 class ReplicaSetStrategy(workload.TemplateStrategy):
     subresources = {"status": STATUS_RULES}
-    selectable_fields = {"status.replicas": text_at("status", "replicas")}
 
     def default(self, obj: Object) -> None:
         super().default(obj)

@@ -68,7 +68,7 @@ class PodStrategy(Strategy):
         if "nodeName" in spec and "schedulingGates" in spec:
             yield field.forbidden("spec.nodeName", "cannot be set until all schedulingGates have been cleared")
         if meta.annotations(obj):
-            yield from annotations.validate_against_fields("spec", obj, app_armor=True)
+            yield from annotations.validate_against_fields("spec", obj)
 
     def validate_update(self, new: Object, old: Object) -> Errors:
         yield from metadata.validate_update(new, old)

@@ -9,8 +9,6 @@ from fakecp.kinds.pod_spec import annotations, defaults, disabled
 from fakecp.kinds.strategy import UpdateRules
 
 _GROUPS = ("containers", "initContainers")
-_NOWHERE = "[]"
-"""How upstream spells a path with one empty step."""
 
 
 def _keep_all_but(new: Object, old: Object, spec: Object) -> None:
@@ -28,7 +26,7 @@ class EphemeralContainerRules(UpdateRules):
 
     def validate_update(self, new: Object, old: Object) -> Errors:
         if pods.is_mirror(old):
-            yield field.forbidden(_NOWHERE, "static pods do not support ephemeral containers")
+            yield field.forbidden(checks.NOWHERE, "static pods do not support ephemeral containers")
             return
         yield from super().validate_update(new, old)
         yield from pod_rules.validate(new)
@@ -60,7 +58,7 @@ class ResizeRules(UpdateRules):
 
     def validate_update(self, new: Object, old: Object) -> Errors:
         if obstacle := _obstacle(new, old):
-            yield field.forbidden(_NOWHERE, obstacle)
+            yield field.forbidden(checks.NOWHERE, obstacle)
             return
         problems = [*super().validate_update(new, old), *pod_rules.validate(new)]
         if old["status"].get("qosClass", pods.qos_class(old)) != pods.qos_class(new):

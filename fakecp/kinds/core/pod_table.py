@@ -84,13 +84,9 @@ def _reason(pod: Object, init_reason: str | None) -> str:
     gated = "SchedulingGated" if scheduled.get("reason") == "SchedulingGated" else None
     reasons = (*map(_own_reason, statuses), init_reason, gated, pod["status"].get("reason"), pods.phase(pod))
     reason = next(filter(None, reasons), "")
-    if reason != "Completed":
-        return reason
-    running = any(map(_serves, statuses))
-    if running and pods.is_ready(pod):
-        return "Running"
-    failures = (_own_reason(one) for one in statuses if meta.dig(one, "state", "terminated", "exitCode"))
-    return next(failures, None) or ("NotReady" if running else reason)
+    if reason == "Completed" and any(map(_serves, statuses)):
+        return "Running" if pods.is_ready(pod) else "NotReady"
+    return reason
 
 
 def _restarts(statuses: list[Object], now: float) -> str:

@@ -77,7 +77,7 @@ def _profile(annotation: str, types: Mapping[str, str]) -> Object | None:
     return {"type": types[annotation]} if annotation in types else None
 
 
-def validate_against_fields(path: str, pod: Object, *, app_armor: bool = False) -> Errors:
+def validate_against_fields(path: str, pod: Object) -> Errors:
     annotations, spec = meta.annotations(pod), pod["spec"]
     every = list(containers.every(path, spec))
     for at, holder in ((path, spec), *every):
@@ -85,7 +85,7 @@ def validate_against_fields(path: str, pod: Object, *, app_armor: bool = False) 
         if annotation is not None and (profile := meta.dig(holder, "securityContext", "seccompProfile")):
             where = f"{at}.securityContext.seccompProfile"
             yield from _validate_match(where, "seccomp", profile, _profile(annotation, _SECCOMP_TYPES))
-    for at, container in every if app_armor and not _is_windows(spec) else ():
+    for at, container in () if _is_windows(spec) else every:
         annotation, profile = annotations.get(APP_ARMOR + container["name"]), _app_armor(container) or _app_armor(spec)
         if annotation is not None and profile:
             where = f"{at}.securityContext.appArmorProfile"

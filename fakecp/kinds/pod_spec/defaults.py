@@ -20,7 +20,8 @@ _HTTP_GET = {"path": "/", "scheme": "HTTP"}
 _HOST_PART = "[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?"
 _PATH_PART = "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
 _IMAGE = re.compile(
-    rf"(?:(?:{_HOST_PART}(?:\.{_HOST_PART})*|\[[a-fA-F0-9:]+\])(?::[0-9]+)?/)?(?P<path>{_PATH_PART}(?:/{_PATH_PART})*)"
+    rf"(?P<host>(?:{_HOST_PART}(?:\.{_HOST_PART})*|\[[a-fA-F0-9:]+\])(?::[0-9]+)?/)?"
+    rf"(?P<path>{_PATH_PART}(?:/{_PATH_PART})*)"
     r"(?::(?P<tag>\w[\w.-]{0,127}))?(?P<digest>@sha(?:256:[0-9a-f]{64}|384:[0-9a-f]{96}|512:[0-9a-f]{128}))?",
     re.ASCII,
 )
@@ -110,10 +111,16 @@ def _round_requirements(resources: Object) -> None:
         round_up(resources.get("requests"))
 
 
+def _path_length(host: str | None, path: str) -> int:
+    """A first part that does not look like a host belongs to the path, and a bare name is in `library/`."""
+    is_host = host and (host == "localhost/" or re.search("[.:A-Z]", host))
+    return len(path if is_host else (host or "library/") + path)
+
+
 def _pull_policy(image: str) -> str:
     """An image that cannot be parsed has no tag."""
     match = _IMAGE.fullmatch(image) if len(image) <= _MAX_IMAGE_LENGTH and not _IMAGE_ID.fullmatch(image) else None
-    if match is None or len(match["path"]) + (0 if "/" in image else len("library/")) > _MAX_IMAGE_PATH:
+    if match is None or _path_length(match["host"], match["path"]) > _MAX_IMAGE_PATH:
         return "IfNotPresent"
     latest = match["tag"] == "latest" or not (match["tag"] or match["digest"])
     return "Always" if latest else "IfNotPresent"

@@ -123,11 +123,11 @@ def _validate_claim_uses(path: str, uses: list[Object], claims: Collection[str])
 
 
 def validate_pod_claims(path: str, claims: list[Object], is_mirror: bool) -> Errors:
+    if is_mirror:
+        yield field.forbidden(checks.NOWHERE, "static pods do not support resource claims")
+        return
     seen: set[str] = set()
     for at, claim in checks.indexed(path, claims):
-        if is_mirror:
-            yield field.forbidden(at, "static pods do not support resource claims")
-            continue
         if claim["name"] and claim["name"] in seen:
             yield field.duplicate(f"{at}.name", claim["name"])
         else:

@@ -1,6 +1,7 @@
 from fakecp.api import meta
+from fakecp.api.errors import Conflict
 from fakecp.api.meta import Object
-from fakecp.registry import stored
+from fakecp.registry import stored, writing
 from fakecp.registry.options import DeleteOptions
 from fakecp.registry.request import Request, Single
 from fakecp.storage.store import Record
@@ -11,6 +12,15 @@ class Namespaces(stored.Stored):
 
     def is_finalized(self, new: Object, old: Object) -> bool:
         return not new["spec"].get("finalizers") and super().is_finalized(new, old)
+
+    def check_preconditions(self, request: Request, obj: Object, how: DeleteOptions) -> None:
+        current = obj["metadata"]["resourceVersion"]
+        for what, wanted, found in (
+            ("UID", how.uid, meta.uid(obj)),
+            ("ResourceVersion", how.resource_version, current),
+        ):
+            if wanted is not None and wanted != found:
+                raise Conflict.of(request.resource, request.name, writing.precondition_problem(what, wanted, found))
 
     async def remove_admitted(self, request: Request, current: Record, how: DeleteOptions) -> Single:
         namespace = current.object

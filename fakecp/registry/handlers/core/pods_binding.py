@@ -2,7 +2,7 @@ import contextlib
 import dataclasses
 
 from fakecp.api import conditions, errors, field, meta, pods
-from fakecp.api.admission import Operation
+from fakecp.api.admission import AdmissionRequest, Operation
 from fakecp.api.errors import BadRequest, Conflict, StatusError
 from fakecp.api.meta import Object
 from fakecp.registry import bodies, options, writing
@@ -12,15 +12,15 @@ from fakecp.registry.request import Reply, Request, Single
 class Binding(writing.Writing):
     async def create(self, request: Request) -> Reply:
         options.check_write(request)
-        admission = request.for_admission(Operation.CREATE, bodies.subresource_body(request), {})
+        return await self.bind(request, request.for_admission(Operation.CREATE, bodies.subresource_body(request), {}))
+
+    async def bind(self, request: Request, admission: AdmissionRequest) -> Reply:
         await self.backend.admission.mutate(admission)
         binding = admission.object
         if meta.name(binding) != request.name:
             raise BadRequest("name in URL does not match name in Binding object")
-        if binding["target"].get("kind", "Node") != "Node":
-            raise StatusError(str(field.not_supported("target.kind", binding["target"]["kind"], ["Node", "<empty>"])))
-        if "name" not in binding["target"]:
-            raise StatusError(str(field.required("target.name")))
+        if problems := list(_validate_target(binding["target"])):
+            raise StatusError(field.aggregate(problems))
         await self.backend.admission.validate(admission)
         while True:
             current = await self.require(request)
@@ -31,6 +31,9 @@ class Binding(writing.Writing):
     def _bound(self, request: Request, pod: Object, binding: Object) -> Object:
         if meta.uid(binding) not in ("", meta.uid(pod)):
             raise writing.uid_mismatch(request, meta.uid(binding), meta.uid(pod))
+        current = pod["metadata"]["resourceVersion"]
+        if (wanted := binding["metadata"].get("resourceVersion", current)) != current:
+            raise writing.failed_precondition(request, "ResourceVersion", wanted, current)
         if obstacle := _obstacle(pod):
             subject = dataclasses.replace(request.resource, plural="pods/binding")
             raise Conflict.of(subject, request.name, f"pod {request.name} {obstacle}")
@@ -39,6 +42,13 @@ class Binding(writing.Writing):
         status["conditions"] = conditions.updated(conditions.of(pod), scheduled, self.backend.clock.timestamp())
         annotated = meta.with_metadata(pod, annotations=meta.annotations(pod) | meta.annotations(binding) or None)
         return annotated | {"spec": pod["spec"] | {"nodeName": binding["target"]["name"]}, "status": status}
+
+
+def _validate_target(target: Object) -> field.Errors:
+    if target.get("kind", "Node") != "Node":
+        yield field.not_supported("target.kind", target["kind"], ["Node", "<empty>"])
+    if "name" not in target:
+        yield field.required("target.name")
 
 
 def _obstacle(pod: Object) -> str | None:

@@ -23,7 +23,7 @@ class Exec(Reading):
             raise BadRequest("you must specify at least 1 of stdin, stdout, stderr")
         if not command:
             raise BadRequest("you must specify at least one command for the container")
-        stdout, stderr, code = kubelets.agent(self.backend).execute(pod, container, command)
+        stdout, stderr, code = kubelets.agent_of(self.backend, request, pod).execute(pod, container, command)
         if "tty" in streams:
             stdout, stderr = (stdout + stderr).replace("\n", "\r\n"), ""
         return Executed(stdout if "stdout" in streams else "", stderr if "stderr" in streams else "", code)

@@ -14,7 +14,7 @@ class Log(Reading):
         container = kubelets.chosen_container(pod, request.query.get("container", ""))
         if not pods.node_name(pod):
             return Plain("text/plain", b"", 204)
-        return Stream("text/plain", kubelets.agent(self.backend).logs(pod, container, wanted))
+        return Stream("text/plain", kubelets.agent_of(self.backend, request, pod).logs(pod, container, wanted))
 
     def _options(self, request: Request) -> LogOptions:
         query = request.query
