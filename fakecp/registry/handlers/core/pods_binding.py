@@ -38,7 +38,7 @@ class Binding(writing.Writing):
             subject = dataclasses.replace(request.resource, plural="pods/binding")
             raise Conflict.of(subject, request.name, f"pod {request.name} {obstacle}")
         scheduled = {"type": "PodScheduled", "status": "True", "lastProbeTime": None}
-        status = {name: value for name, value in pod["status"].items() if name != "nominatedNodeName"}
+        status = dict(pod["status"])
         status["conditions"] = conditions.updated(conditions.of(pod), scheduled, self.backend.clock.timestamp())
         annotated = meta.with_metadata(pod, annotations=meta.annotations(pod) | meta.annotations(binding) or None)
         return annotated | {"spec": pod["spec"] | {"nodeName": binding["target"]["name"]}, "status": status}
