@@ -149,7 +149,8 @@ def conditions(path: str, status: Object) -> Errors:
         yield from repeated(f"{at}.type", condition["type"], seen)
         yield from syntax(at, condition, "type", names.qualified_name)
         yield from one_of(at, condition, "status", ("False", "True", "Unknown"))
-        yield from field.non_negative(f"{at}.observedGeneration", condition.get("observedGeneration"))
+        if (generation := condition.get("observedGeneration", 0)) < 0:
+            yield field.invalid(f"{at}.observedGeneration", generation, "must be greater than or equal to zero")
         yield from present(at, condition, "lastTransitionTime")
         yield from required_syntax(at, condition, "reason", _condition_reason)
         for name, limit in (("reason", 1024), ("message", 32768)):

@@ -45,6 +45,7 @@ class Strategy(UpdateRules):
     """A warning that every request on the resource gets."""
     selectable_fields: Mapping[str, Callable[[Object], str]] = {}
     """Beside the name and the namespace."""
+    unknown_selector_field: ClassVar[str] = "field label not supported: {name}"
     subresources: Mapping[str, UpdateRules] = {"status": StatusRules()}
 
     def default(self, obj: Object) -> None:

@@ -51,5 +51,5 @@ def _reader(request: Request, name: str) -> Callable[[Object], str]:
     if is_listed and (reader := _METADATA_FIELDS.get(name) or own.get(name)):
         return reader
     if own or request.served.definition:
-        raise BadRequest(f"field label not supported: {name}")
+        raise BadRequest(request.served.strategy.unknown_selector_field.format(name=name, quoted=quote(name)))
     raise BadRequest(f'{quote(name)} is not a known field selector: only "metadata.name", "metadata.namespace"')

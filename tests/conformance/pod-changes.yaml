@@ -116,6 +116,13 @@ scenarios:
   - {merge: $pods/c/status, body: {status: {containerStatuses: [$running]}}, pick: []}
   - {strategic: $pods/c/resize, body: {spec: {containers: [{name: c, resources: {limits: {cpu: 1}}}]}}}
 
+- name: who owns what after a resize or a debug container
+  managedFields: true
+  steps:
+  - {post: $pods, body: $pod, set: {spec.containers.0.resources.requests.cpu: 1}, pick: []}
+  - {strategic: "$pods/a/resize?fieldManager=r", body: {spec: {hostname: h, containers: [{name: c, resources: {requests: {cpu: 2}}}]}, status: {reason: r}}, pick: [metadata]}
+  - {strategic: "$pods/a/ephemeralcontainers?fieldManager=e", body: {spec: {subdomain: h, ephemeralContainers: [{name: e, image: e}]}, status: {message: m}}, pick: [metadata]}
+
 - name: a binding names a node
   steps:
   - {post: $pods, body: $pod, pick: []}

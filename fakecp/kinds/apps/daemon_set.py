@@ -53,7 +53,6 @@ class DaemonSetStrategy(workload.TemplateStrategy):
         yield from _validate_spec(obj["spec"])
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from self.validate(new)
         yield from metadata.validate_update(new, old)
         yield from workload.validate_same_selector(new, old)
         yield from _validate_spec(new["spec"])

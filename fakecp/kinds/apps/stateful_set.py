@@ -34,13 +34,15 @@ class StatefulSetStrategy(workload.TemplateStrategy):
             defaults.fill(strategy, {"type": "RollingUpdate", "rollingUpdate": {}})
         if strategy["type"] == "RollingUpdate" and "rollingUpdate" in strategy:
             strategy["rollingUpdate"].setdefault("partition", 0)
-        # Its feature gate is off by default.
-        strategy.get("rollingUpdate", {}).pop("maxUnavailable", None)
         defaults.fill(spec.setdefault(_RETENTION, {}), {"whenDeleted": "Retain", "whenScaled": "Retain"})
         for claim in spec.get("volumeClaimTemplates", ()):
             claim |= {"kind": "PersistentVolumeClaim", "apiVersion": "v1"}
             claim["status"].setdefault("phase", "Pending")
             defaults.default_claim_spec(claim["spec"])
+
+    def drop_disabled(self, obj: Object) -> None:
+        super().drop_disabled(obj)
+        obj["spec"]["updateStrategy"].get("rollingUpdate", {}).pop("maxUnavailable", None)
 
     def validate(self, obj: Object) -> Errors:
         yield from super().validate(obj)

@@ -23,10 +23,10 @@ class TemplateStrategy(Strategy):
             defaults.default_spec(template["spec"])
 
     def prepare_create(self, obj: Object) -> None:
-        self._drop_disabled(obj)
+        self.drop_disabled(obj)
 
     def prepare_update(self, new: Object, old: Object) -> None:
-        self._drop_disabled(new)
+        self.drop_disabled(new)
 
     def create_warnings(self, obj: Object) -> Iterator[str]:
         if self.name_reaches_pods:
@@ -40,7 +40,8 @@ class TemplateStrategy(Strategy):
     def spec_warnings(self, obj: Object) -> Iterator[str]:
         return warnings.for_pod(".".join((*self.template_path, "")), meta.dig(obj, *self.template_path))
 
-    def _drop_disabled(self, obj: Object) -> None:
+    def drop_disabled(self, obj: Object) -> None:
+        """Remove the fields whose feature gates are off by default."""
         if template := meta.dig(obj, *self.template_path):
             disabled.drop_from_spec(template["spec"])
 

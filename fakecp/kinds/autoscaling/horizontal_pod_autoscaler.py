@@ -34,6 +34,7 @@ def to_stored(obj: Object) -> Object:
         return obj
     stored = version_1.to_version_2(obj)
     _default(stored)
+    _drop_disabled(stored)
     return stored
 
 
@@ -43,8 +44,11 @@ def _default(obj: Object) -> None:
     spec.setdefault("metrics", [meta.clone(_CPU)])
     for direction, defaults in _BEHAVIOR.items() if "behavior" in spec else ():
         fill(spec["behavior"].setdefault(direction, {}), meta.clone(defaults))
-        # Its feature gate is off by default.
-        spec["behavior"][direction].pop("tolerance", None)
+
+
+def _drop_disabled(obj: Object) -> None:
+    for scaling in obj["spec"].get("behavior", {}).values():
+        scaling.pop("tolerance", None)
 
 
 def _as_read_back(obj: Object) -> None:
@@ -70,13 +74,20 @@ class HorizontalPodAutoscalerStrategy(Strategy):
         obj["spec"].setdefault("minReplicas", 1)
         if obj["apiVersion"] != version_1.API_VERSION:
             _default(obj)
+            return
+        # Upstream records who owns which annotation after a trip through its internal type.
+        converted = version_1.to_version_2(obj)
+        version_1.drop_carriers(converted)
+        obj.update(version_1.from_version_2(converted))
 
     def prepare_create(self, obj: Object) -> None:
         version_1.carry_over({"metadata": {}}, obj, "conditions", "current-metrics")
+        _drop_disabled(obj)
         _as_read_back(obj)
 
     def prepare_update(self, new: Object, old: Object) -> None:
         version_1.carry_over(old, new, "conditions", "current-metrics")
+        _drop_disabled(new)
         _as_read_back(new)
 
     def validate(self, obj: Object) -> Errors:

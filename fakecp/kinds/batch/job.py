@@ -20,6 +20,7 @@ class JobStrategy(workload.TemplateStrategy):
     subresources = {"status": job_status.JobStatusRules()}
     default_propagation = Propagation.ORPHAN
     selectable_fields = {"status.successful": text_at("status", "succeeded", absent="0")}
+    unknown_selector_field = "field label {quoted} not supported for Job"
 
     def default(self, obj: Object) -> None:
         super().default(obj)

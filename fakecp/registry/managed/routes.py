@@ -12,6 +12,7 @@ Filter = Callable[[FieldSet], FieldSet]
 _ONLY_STATUS: tuple[str, ...] = ("metadata", "spec")
 _UNDONE = {
     ("pods", "status"): ("spec", "metadata.deletionTimestamp", "metadata.ownerReferences"),
+    ("pods", "resize"): (),
     ("deployments.apps", "status"): ("spec", "metadata.labels"),
     ("apiservices.apiregistration.k8s.io", "status"): _ONLY_STATUS,
     ("customresourcedefinitions.apiextensions.k8s.io", "status"): _ONLY_STATUS,
@@ -23,19 +24,10 @@ _UNDONE = {
     ("certificatesigningrequests.certificates.k8s.io", "status"): ("spec", "status.conditions"),
     ("certificatesigningrequests.certificates.k8s.io", "approval"): ("spec", "status.certificate"),
 }
-_RESIZABLE = field_sets.of(
-    *(
-        ("f:spec", containers, "*", setting)
-        for containers in ("f:containers", "f:initContainers")
-        for setting in ("f:resources", "f:resizePolicy")
-    )
-)
 
 
 def ownable(served: Served, subresource: str) -> Filter:
     route = (served.resource.name, subresource)
-    if route == ("pods", "resize"):
-        return functools.partial(field_sets.within_subtrees, roots=_RESIZABLE)
     if subresource == "status":
         usual = _ONLY_STATUS if served.definition else ("spec",)
     else:

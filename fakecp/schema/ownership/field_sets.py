@@ -81,18 +81,6 @@ def without_subtrees(fields: FieldSet, roots: FieldSet) -> FieldSet:
     return rest
 
 
-def within_subtrees(fields: FieldSet, roots: FieldSet) -> FieldSet:
-    """Keep only what lies on the way to a member of `roots`, or below it. The step `*` stands for every item."""
-    kept: FieldSet = {}
-    for step, below in fields.items():
-        wanted = roots.get(step, roots.get("*"))
-        if step == SELF or (wanted is not None and not (wanted and below)):
-            kept[step] = below
-        elif wanted:
-            _put(kept, step, within_subtrees(below, wanted))
-    return kept
-
-
 def _put(fields: FieldSet, step: str, below: FieldSet) -> None:
     if below:
         fields[step] = LEAF if below == _ONLY_SELF else below
