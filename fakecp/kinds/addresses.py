@@ -80,6 +80,16 @@ def strict_cidr(path: str, text: str) -> Errors:
         yield field.invalid(path, text, f"must be in canonical form ({quote(str(network))})")
 
 
+def interface_address(path: str, text: str) -> Errors:
+    """An address with the length of its network."""
+    host, _, length = text.partition("/")
+    address = _exact(host)
+    if address is None or not re.fullmatch("0|[1-9][0-9]{0,2}", length) or int(length) > address.max_prefixlen:
+        yield field.invalid(path, text, "must be a valid address in CIDR form, (e.g. 10.9.8.7/24 or 2001:db8::1/64)")
+    elif host != str(address):
+        yield field.invalid(path, text, f'must be in canonical form ("{address}/{length}")')
+
+
 def endpoint_ip(path: str, text: str) -> Errors:
     """An address that means the same from every node."""
     address = parse(text)

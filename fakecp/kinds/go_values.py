@@ -20,6 +20,7 @@ _GO_NAMES = {
     "chapAuthDiscovery": "DiscoveryCHAPAuth",
     "chapAuthSession": "SessionCHAPAuth",
     "diskURI": "DataDiskURI",
+    "cel": "CEL",
     "sslEnabled": "SSLEnabled",
     "GlusterfsVolumeSource.endpoints": "EndpointsName",
     "RBDVolumeSource.monitors": "CephMonitors",
@@ -92,7 +93,9 @@ def _tagged(node: Node, value: Any) -> Any:
 
 
 def _go_name(node: Node, name: str) -> str:
-    irregular = _GO_NAMES.get(f"{node.name.removeprefix(_CORE)}.{name}") or _GO_NAMES.get(name)
+    irregular = _GO_NAMES.get(f"{node.name.removeprefix(_CORE).replace('Persistent', '')}.{name}") or _GO_NAMES.get(
+        name
+    )
     return irregular or _INITIALISMS.sub(lambda match: match[0].upper(), name)
 
 

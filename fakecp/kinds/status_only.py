@@ -8,4 +8,5 @@ class StatusOnlyRules(StatusRules):
 
     def prepare_update(self, new: Object, old: Object) -> None:
         super().prepare_update(new, old)
-        meta.carry_over(old["metadata"], new["metadata"], "labels", "annotations", "finalizers", "ownerReferences")
+        kept = ("labels", "annotations", "finalizers", "ownerReferences", "deletionTimestamp")
+        meta.carry_over(old["metadata"], new["metadata"], *kept)

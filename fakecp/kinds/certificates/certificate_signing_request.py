@@ -73,6 +73,7 @@ def _validate_conditions(new: Object, old: Object) -> Errors:
         if kind in _VERDICTS and (seen | {kind}).issuperset(_VERDICTS):
             yield field.invalid(f"{at}.type", kind, "Approved and Denied conditions are mutually exclusive")
         yield from checks.repeated(f"{at}.type", kind, seen)
+    yield from metadata.validate_update(new, old)
     for kind in _FINAL:
         if len(_of_type(new, kind)) < len(_of_type(old, kind)):
             yield field.forbidden("status.conditions", f"updates may not remove a condition of type {quote(kind)}")
@@ -90,7 +91,7 @@ class StatusRules(UpdateRules):
                 meta.put(new["status"], "conditions", [next(kept) if c["type"] == kind else c for c in listed])
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from STRATEGY.validate_update(new, old)
+        yield from STRATEGY.validate(new)
         certificate, former = (csr["status"].get("certificate") for csr in (new, old))
         if certificate and certificate != former and (problem := pem.chain_problem(base64.b64decode(certificate))):
             yield field.invalid("status.certificate", "<certificate data>", problem)
@@ -108,7 +109,7 @@ class ApprovalRules(UpdateRules):
         meta.carry_over(old["status"], new["status"], "certificate")
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from STRATEGY.validate_update(new, old)
+        yield from STRATEGY.validate(new)
         yield from _validate_conditions(new, old)
 
 

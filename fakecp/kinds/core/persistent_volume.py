@@ -3,7 +3,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from fakecp.api import field, meta, names
-from fakecp.api.field import Errors, quote
+from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds import checks, go_values, metadata
 from fakecp.kinds.core import claim_spec, volume_sources
@@ -19,6 +19,11 @@ _DEAD_SOURCES = {
     "storageos": "deprecated in v1.22, non-functional in v1.25+",
     "glusterfs": "deprecated in v1.25, non-functional in v1.26+",
     "rbd": "deprecated in v1.28, non-functional in v1.31+",
+}
+_SUCCESSORS = {
+    **{f"failure-domain.beta.kubernetes.io/{name}": f"topology.kubernetes.io/{name}" for name in ("zone", "region")},
+    **{f"beta.kubernetes.io/{name}": f"kubernetes.io/{name}" for name in ("os", "arch")},
+    "beta.kubernetes.io/instance-type": "node.kubernetes.io/instance-type",
 }
 _INLINE = "in the context of inline volumes"
 
@@ -114,9 +119,7 @@ def _same_affinity(new: Any, old: Any, name: str = "") -> bool:
         return new.keys() == old.keys() and all(_same_affinity(new[key], old[key], key) for key in old)
     if isinstance(new, list) and isinstance(old, list):
         return len(new) == len(old) and all(map(_same_affinity, new, old))
-    return bool(
-        new == old or (name == "key" and "beta." in old and quote(new) in node_selector.DEPRECATED_LABELS.get(old, ""))
-    )
+    return bool(new == old or (name == "key" and new == _SUCCESSORS.get(old, "")))
 
 
 def _validate_change(new: Object, old: Object) -> Errors:

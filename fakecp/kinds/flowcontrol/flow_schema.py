@@ -8,6 +8,7 @@ from fakecp.kinds.status_only import StatusOnlyRules
 from fakecp.kinds.strategy import Strategy, age
 
 _VERBS = ("create", "delete", "deletecollection", "get", "list", "patch", "proxy", "update", "watch")
+_DISTINGUISHERS = ("ByNamespace", "ByUser")
 _SUBJECTS = {"ServiceAccount": "serviceAccount", "User": "user", "Group": "group"}
 _NAMESPACE_RULE = "each member of this list must be '*' or a DNS-1123 label; "
 
@@ -115,9 +116,8 @@ class FlowSchemaStrategy(Strategy):
             )
         elif precedence == 1 and meta.name(obj) != "exempt":
             yield field.invalid(path, precedence, "only the schema named 'exempt' may have matchingPrecedence 1")
-        yield from checks.one_of(
-            "spec.distinguisherMethod", spec.get("distinguisherMethod", {}), "type", ("ByNamespace", "ByUser")
-        )
+        if (method := spec.get("distinguisherMethod")) and method["type"] not in _DISTINGUISHERS:
+            yield field.not_supported("spec.distinguisherMethod.type", {"Type": method["type"]}, _DISTINGUISHERS)
         level = spec["priorityLevelConfiguration"]
         if level["name"]:
             yield from checks.syntax("spec.priorityLevelConfiguration", level, "name", names.dns_subdomain)

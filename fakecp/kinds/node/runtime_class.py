@@ -20,7 +20,7 @@ class RuntimeClassStrategy(Strategy):
         yield from resources.validate_requirements("overhead", {"limits": meta.dig(obj, "overhead", "podFixed") or {}})
         placement = obj.get("scheduling", {})
         yield from metadata.validate_labels("scheduling.nodeSelector", placement.get("nodeSelector"))
-        yield from scheduling.validate_tolerations("scheduling.tolerations", placement.get("tolerations"))
+        yield from scheduling.validate_tolerations("scheduling.tolerations.tolerations", placement.get("tolerations"))
         seen = []
         for at, toleration in checks.each("scheduling", placement, "tolerations"):
             if (identity := toleration | {"tolerationSeconds": None}) in seen:

@@ -3,9 +3,14 @@ from typing import Any
 from fakecp.api import meta
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds import checks
-from fakecp.kinds.resource import device_claim
+from fakecp.kinds import metadata
+from fakecp.kinds.resource import devices
 from fakecp.kinds.strategy import Strategy, age
+
+
+def _validate_spec(spec: Object) -> Errors:
+    yield from devices.items("spec", spec, "selectors", devices.selector)
+    yield from devices.items("spec", spec, "config", devices.configuration)
 
 
 class DeviceClassStrategy(Strategy):
@@ -20,10 +25,12 @@ class DeviceClassStrategy(Strategy):
 
     def validate(self, obj: Object) -> Errors:
         yield from super().validate(obj)
-        yield from device_claim.validate_selectors("spec", obj["spec"])
-        for at, configuration in checks.each("spec", obj["spec"], "config"):
-            yield from device_claim.validate_configuration(at, configuration)
-        yield from device_claim.bounded("spec", obj["spec"], "config")
+        yield from _validate_spec(obj["spec"])
+
+    def validate_update(self, new: Object, old: Object) -> Errors:
+        yield from self.validate(new)
+        yield from metadata.validate_update(new, old)
+        yield from _validate_spec(new["spec"])
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         return [meta.name(obj), age(obj, now)]

@@ -4,14 +4,13 @@ from fakecp.api import field, meta
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds import go_values
-from fakecp.kinds.resource import device_claim
-from fakecp.kinds.status_only import StatusOnlyRules
+from fakecp.kinds.resource import claim_status, device_claim
 from fakecp.kinds.strategy import Strategy, age
 
 
 class ResourceClaimStrategy(Strategy):
     returns_deleted = True
-    subresources = {"status": StatusOnlyRules()}
+    subresources = {"status": claim_status.ClaimStatusRules()}
 
     def default(self, obj: Object) -> None:
         device_claim.default(obj["spec"])
