@@ -11,6 +11,7 @@ MAX_MANAGER_BYTES = 128
 STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
 _ANY_FINALIZER = (
     "coordination.k8s.io",
+    "node.k8s.io",
     "admissionregistration.k8s.io",
     "apiextensions.k8s.io",
     "apiregistration.k8s.io",

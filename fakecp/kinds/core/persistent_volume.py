@@ -53,12 +53,19 @@ def validate_inline(path: str, spec: Object) -> Errors:
         yield field.forbidden(f"{path}.persistentVolumeReclaimPolicy", f"may only be Retain {_INLINE}")
     if "nodeAffinity" in spec:
         yield field.forbidden(f"{path}.nodeAffinity", f"may not be specified {_INLINE}")
-    yield from volume_sources.validate(path, spec)
+    yield from _validate_source(path, spec)
     if "storageClassName" in spec:
         yield field.forbidden(f"{path}.storageClassName", f"may not be specified {_INLINE}")
     if spec.get("volumeMode", "Filesystem") != "Filesystem":
         yield field.forbidden(f"{path}.volumeMode", f"may not specify volumeMode other than Filesystem {_INLINE}")
-    yield from _validate_attributes(path, spec)
+
+
+def _validate_source(path: str, spec: Object) -> Errors:
+    errors = list(volume_sources.validate(path, spec))
+    if list(_source(spec))[:1] == ["local"] and "nodeAffinity" not in spec:
+        own = sum(error.path.startswith(f"{path}.local") for error in errors)
+        errors.insert(own, field.required(f"{path}.nodeAffinity", "Local volume requires node affinity"))
+    yield from errors
 
 
 def _validate_access(path: str, spec: Object) -> Errors:
@@ -91,9 +98,7 @@ def _validate_spec(spec: Object) -> Errors:
         yield from node_selector.validate("spec.nodeAffinity.required", required)
     elif "nodeAffinity" in spec:
         yield field.required("spec.nodeAffinity.required", "must specify required node constraints")
-    yield from volume_sources.validate("spec", spec)
-    if list(_source(spec))[:1] == ["local"] and "nodeAffinity" not in spec:
-        yield field.required("spec.nodeAffinity", "Local volume requires node affinity")
+    yield from _validate_source("spec", spec)
     recycled = spec["persistentVolumeReclaimPolicy"] == "Recycle"
     if recycled and posixpath.normpath(meta.dig(spec, "hostPath", "path") or ".") in ("/", "//"):
         detail = "may not be 'recycle' for a hostPath mount of '/'"

@@ -8,15 +8,17 @@ from fakecp.kinds.pod_spec import node_selector
 from fakecp.kinds.resource import device_claim, devices
 from fakecp.kinds.status_only import StatusOnlyRules
 
-_DISABLED = ("tolerations", "bindingConditions", "bindingFailureConditions", "shareID", "consumedCapacity")
+_DISABLED = ("shareID", "consumedCapacity")
+_SHOWN_IDENTITY: Object = {"Driver": {}, "Pool": {}, "Device": {}, "ShareID": {}}
+"""Upstream keeps the parts in a form that has no JSON."""
 
 
 def _results(status: Object) -> list[Object]:
     return meta.dig(status, "allocation", "devices", "results") or []
 
 
-def _identity(device: Object) -> Object:
-    return {name.title(): device[name] for name in ("driver", "pool", "device")} | {"ShareID": ""}
+def _identity(device: Object) -> tuple[str, ...]:
+    return device["driver"], device["pool"], device["device"]
 
 
 def _validate_device(path: str, device: Object) -> Errors:
@@ -43,11 +45,11 @@ def _validate_allocation(allocation: Object, spec: Object) -> Errors:
 
 
 def _validate_reports(status: Object) -> Errors:
-    allocated = [_identity(result) for result in _results(status)]
+    allocated = set(map(_identity, _results(status)))
     for at, report in checks.each("status", status, "devices"):
         yield from _validate_device(at, report)
         if _identity(report) not in allocated:
-            yield field.invalid(at, _identity(report), "must be an allocated device in the claim")
+            yield field.invalid(at, _SHOWN_IDENTITY, "must be an allocated device in the claim")
         if (count := len(report["conditions"] or ())) > 8:
             yield field.too_many(f"{at}.conditions", count, 8)
         yield from checks.conditions(at, report)
@@ -58,7 +60,11 @@ def _validate_reports(status: Object) -> Errors:
             yield from devices.at_most(f"{path}.{name}", network.get(name, ""), limit)
         yield from devices.items(path, network, "ips", addresses.interface_address, 16)
         yield from devices.unique(path, network, "ips")
-    yield from devices.unique("status", status, "devices", "deviceID", _identity)
+    seen = set()
+    for at, report in checks.each("status", status, "devices"):
+        if _identity(report) in seen:
+            yield field.duplicate(f"{at}.deviceID", _SHOWN_IDENTITY)
+        seen.add(_identity(report))
 
 
 class ClaimStatusRules(StatusOnlyRules):
@@ -66,11 +72,9 @@ class ClaimStatusRules(StatusOnlyRules):
         """A device's report goes when its allocation does."""
         super().prepare_update(new, old)
         status = new["status"]
-        status.get("allocation", {}).pop("allocationTimestamp", None)
         for device in (*_results(status), *status.get("devices", ())):
             meta.carry_over({}, device, *_DISABLED)
-        kept = [_identity(result) for result in _results(status)]
-        freed = [identity for identity in map(_identity, _results(old["status"])) if identity not in kept]
+        freed = set(map(_identity, _results(old["status"]))) - set(map(_identity, _results(status)))
         meta.put(status, "devices", [report for report in status.get("devices", ()) if _identity(report) not in freed])
 
     def validate_update(self, new: Object, old: Object) -> Errors:

@@ -8,6 +8,8 @@ from fakecp.api.meta import Object
 from fakecp.kinds import checks
 from fakecp.kinds.resource import devices
 
+_ATTRIBUTES = {"matchAttribute", "distinctAttribute"}
+
 
 def _alternatives(spec: Object) -> Iterator[Object]:
     for request in spec["devices"]["requests"] or ():
@@ -22,9 +24,17 @@ def default(spec: Object) -> None:
 
 def drop_disabled(spec: Object) -> None:
     for wanted in _alternatives(spec):
-        meta.carry_over({}, wanted, "tolerations", "capacity")
-    for constraint in spec["devices"].get("constraints", ()):
-        constraint.pop("distinctAttribute", None)
+        wanted.pop("capacity", None)
+
+
+def _validate_toleration(path: str, toleration: Object) -> Errors:
+    yield from checks.syntax(path, toleration, "key", names.qualified_name)
+    yield from checks.one_of(path, toleration, "operator", ("Equal", "Exists"))
+    if toleration["operator"] == "Equal":
+        yield from checks.syntax(path, toleration, "value", names.label_value)
+    elif toleration["operator"] == "Exists" and "value" in toleration:
+        yield field.invalid(f"{path}.value", toleration["value"], "must be empty for operator `Exists`")
+    yield from checks.one_of(path, toleration, "effect", ("NoExecute", "NoSchedule"))
 
 
 def _validate_wanted(path: str, wanted: Object) -> Errors:
@@ -36,6 +46,7 @@ def _validate_wanted(path: str, wanted: Object) -> Errors:
         yield field.invalid(f"{path}.count", count, "must not be specified when allocationMode is 'All'")
     elif mode == "ExactCount" and count <= 0:
         yield field.invalid(f"{path}.count", count, "must be greater than zero")
+    yield from devices.items(path, wanted, "tolerations", _validate_toleration, None)
 
 
 def _validate_option(path: str, option: Object) -> Errors:
@@ -49,13 +60,12 @@ def _validate_request(path: str, request: Object) -> Errors:
         yield field.invalid(
             path, None, "exactly one of `exactly` or `firstAvailable` is required, but multiple fields are set"
         )
-    elif "exactly" in request:
-        yield from _validate_wanted(f"{path}.exactly", request["exactly"])
-    elif "firstAvailable" in request:
-        yield from devices.items(path, request, "firstAvailable", _validate_option, 8)
-        yield from devices.unique(path, request, "firstAvailable", "name")
-    else:
+    elif "exactly" not in request and "firstAvailable" not in request:
         yield field.required(path, "exactly one of `exactly` or `firstAvailable` is required")
+    yield from devices.items(path, request, "firstAvailable", _validate_option, 8)
+    yield from devices.unique(path, request, "firstAvailable", "name")
+    if "exactly" in request:
+        yield from _validate_wanted(f"{path}.exactly", request["exactly"])
 
 
 class Requests:
@@ -79,7 +89,9 @@ class Requests:
 
     def validate_constraint(self, path: str, constraint: Object) -> Errors:
         yield from self._validate_names(path, constraint)
-        at, name = f"{path}.matchAttribute", constraint.get("matchAttribute")
+        # Upstream keeps `distinctAttribute` although its feature is off.
+        key = "distinctAttribute" if constraint.keys() & _ATTRIBUTES == {"distinctAttribute"} else "matchAttribute"
+        at, name = f"{path}.{key}", constraint.get(key)
         yield from [field.required(at)] if name is None else devices.attribute_name(at, name)
         if name and "/" not in name:
             yield field.invalid(at, name, "must include a domain")

@@ -1,7 +1,6 @@
 """What claims, classes and slices check alike: bounded lists, names, selectors and drivers' configuration."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 import orjson
@@ -26,14 +25,11 @@ def items(path: str, parent: Object, name: str, check: checks.Check, limit: int 
         yield field.too_many(f"{path}.{name}", len(parent[name]), limit)
 
 
-def unique(path: str, parent: Object, name: str, key: str = "", read: Callable[[Any], Any] | None = None) -> Errors:
+def unique(path: str, parent: Object, name: str, key: str = "") -> Errors:
     """The items are told apart by their field `key`, or without one by themselves."""
-    seen = []
+    seen: set[str] = set()
     for at, item in checks.each(path, parent, name):
-        if (value := read(item) if read else item[key] if key else item) in seen:
-            yield field.duplicate(f"{at}.{key}" if key else at, value)
-        elif len(seen) < 1000:  # Far past every limit, where a list is refused anyway.
-            seen.append(value)
+        yield from checks.repeated(f"{at}.{key}", item[key], seen) if key else checks.repeated(at, item, seen)
 
 
 def at_most(path: str, text: str, limit: int) -> Errors:

@@ -30,6 +30,7 @@ class ResourceClaimStrategy(Strategy):
         yield from field.immutable(
             "spec", *(go_values.internal("resource.v1.ResourceClaimSpec", o["spec"]) for o in (new, old))
         )
+        yield from device_claim.validate("spec", new["spec"])
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         status, deleted = obj["status"], meta.is_deleting(obj)

@@ -8,6 +8,11 @@ from fakecp.kinds.resource import device_claim
 from fakecp.kinds.strategy import Strategy, age
 
 
+def _validate_spec(spec: Object) -> Errors:
+    yield from metadata.validate_template("spec.metadata", spec)
+    yield from device_claim.validate("spec.spec", spec["spec"])
+
+
 class ResourceClaimTemplateStrategy(Strategy):
     returns_deleted = True
 
@@ -22,14 +27,13 @@ class ResourceClaimTemplateStrategy(Strategy):
 
     def validate(self, obj: Object) -> Errors:
         yield from super().validate(obj)
-        yield from metadata.validate_annotations("spec.metadata.annotations", meta.annotations(obj["spec"]))
-        yield from metadata.validate_labels("spec.metadata.labels", meta.labels(obj["spec"]))
-        yield from device_claim.validate("spec.spec", obj["spec"]["spec"])
+        yield from _validate_spec(obj["spec"])
 
     def validate_update(self, new: Object, old: Object) -> Errors:
         yield from super().validate_update(new, old)
         specs = (go_values.internal("resource.v1.ResourceClaimTemplateSpec", obj["spec"]) for obj in (new, old))
         yield from field.immutable("spec", *specs)
+        yield from _validate_spec(new["spec"])
 
     def cells(self, obj: Object, now: float) -> list[Any]:
         return [meta.name(obj), age(obj, now)]

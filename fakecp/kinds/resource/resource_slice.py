@@ -98,6 +98,9 @@ class ResourceSliceStrategy(Strategy):
                 capacity.pop("requestPolicy", None)
 
     def prepare_update(self, new: Object, old: Object) -> None:
+        # Upstream counts the generation before it drops the fields of features that are off.
+        if new["spec"] != old["spec"]:
+            new["metadata"]["generation"] = old["metadata"]["generation"] + 1
         self.prepare_create(new)
 
     def validate(self, obj: Object) -> Errors:
@@ -105,7 +108,6 @@ class ResourceSliceStrategy(Strategy):
         yield from _validate_spec(obj["spec"], obj["spec"])
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from self.validate(new)
         yield from metadata.validate_update(new, old)
         yield from _validate_spec(new["spec"], old["spec"])
 

@@ -35,6 +35,7 @@ class CSINodeStrategy(Strategy):
 
     def validate_update(self, new: Object, old: Object) -> Errors:
         yield from self.validate(new)
+        yield from self.validate(new)
         for before in old["spec"]["drivers"] or ():
             for after in new["spec"]["drivers"] or ():
                 if after["name"] == before["name"] and after != before:

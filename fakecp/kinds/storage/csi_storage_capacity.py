@@ -18,7 +18,8 @@ class CSIStorageCapacityStrategy(Strategy):
         yield from checks.non_negative_quantity("capacity", obj.get("capacity", "0"))
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from super().validate_update(new, old)
+        yield from self.validate(new)
+        yield from metadata.validate_update(new, old)
         yield from field.immutable("nodeTopology", *(go_values.selector(obj.get("nodeTopology")) for obj in (new, old)))
         yield from field.immutable("storageClassName", new["storageClassName"], old["storageClassName"])
 

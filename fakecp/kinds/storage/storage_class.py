@@ -4,7 +4,7 @@ from typing import Any
 from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds import checks
+from fakecp.kinds import checks, metadata
 from fakecp.kinds.core import persistent_volume
 from fakecp.kinds.storage import parameters
 from fakecp.kinds.strategy import Strategy, age
@@ -49,7 +49,8 @@ class StorageClassStrategy(Strategy):
         yield from _validate_topologies(obj)
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from super().validate_update(new, old)
+        yield from self.validate(new)
+        yield from metadata.validate_update(new, old)
         for name in ("parameters", "provisioner", "reclaimPolicy"):
             if new.get(name) != old.get(name):
                 yield field.forbidden(name, f"updates to {name} are forbidden.")

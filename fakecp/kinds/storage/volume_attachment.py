@@ -65,8 +65,9 @@ class VolumeAttachmentStrategy(Strategy):
             yield from field.each_invalid("spec.source.persistentVolumeName", name, names.dns_subdomain(name))
 
     def validate_update(self, new: Object, old: Object) -> Errors:
-        yield from metadata.validate(new, self.name_rule)
-        yield from _validate_spec(new["spec"])
+        for _ in range(2):
+            yield from metadata.validate(new, self.name_rule)
+            yield from _validate_spec(new["spec"])
         yield from field.immutable(
             "spec", *(go_values.internal("storage.v1.VolumeAttachmentSpec", o["spec"]) for o in (new, old))
         )

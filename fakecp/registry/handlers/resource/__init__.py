@@ -1,0 +1,1 @@
+"""The handlers of resource.k8s.io."""

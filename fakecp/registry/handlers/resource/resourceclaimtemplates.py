@@ -1,0 +1,3 @@
+from fakecp.registry.handlers.resource.resourceclaims import DeviceClaims
+
+HANDLER = DeviceClaims
