@@ -61,10 +61,9 @@ class Chain:
             request.credit(name)
 
     def _record_admission(self, request: AdmissionRequest) -> None:
+        summary = f"{request.user.name} created it." + "".join(f" {remark}." for remark in request.remarks)
         details = {"user": request.user.name, "changes": request.changes}
-        self._context.journal.record(
-            "admission", "admitted", request.object, f"{request.user.name} created it.", **details
-        )
+        self._context.journal.record("admission", "admitted", request.object, summary, **details)
 
     def _record_refusal(self, plugin: str, request: AdmissionRequest, error: StatusError) -> None:
         if request.dry_run:

@@ -52,6 +52,8 @@ class AdmissionRequest:
     """A mutating plugin sets this, to what it wants to remember, to have the mutating phase run a second time."""
     changes: dict[str, list[Object]] = field(default_factory=dict)
     """What each plugin changed in a new pod."""
+    remarks: list[str] = field(default_factory=list)
+    """What upstream would tell only its audit log. The story of a new pod has it."""
     credit: Callable[[str], None] = lambda author: None
     """Puts the changes so far down to this author. The chain does so after each plugin; one with parts may, too."""
 

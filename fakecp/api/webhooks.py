@@ -12,6 +12,7 @@ from typing import Any
 import httptools
 import orjson
 
+from fakecp.api import meta
 from fakecp.api.field import quote
 from fakecp.api.meta import Object, ObjectKey
 
@@ -114,6 +115,15 @@ def _trust(bundle: str) -> ssl.SSLContext:
     context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
     context.hostname_checks_common_name = False
     return context
+
+
+def wrong_kind(answer: Any, api_version: str, kind: str) -> str:
+    """The complaint about an answer that is of another."""
+    given_version, given_kind = (str(meta.dig(answer, name) or "") for name in ("apiVersion", "kind"))
+    if (given_version, given_kind) == (api_version, kind):
+        return ""
+    given = f"{'' if '/' in given_version else '/'}{given_version}, Kind={given_kind}"
+    return f"expected webhook response of {api_version}, Kind={kind}, got {given}"
 
 
 def is_usable_bundle(bundle: str) -> bool:

@@ -75,7 +75,7 @@ class CustomConversion(Conversion):
         subject = f"conversion webhook for {objects[0]['apiVersion']}, Kind={objects[0]['kind']}"
         try:
             answer = await self._caller.call(webhook["clientConfig"], review, TIMEOUT_SECONDS)
-            converted = _converted_objects(meta.dig(answer, "response"), uid if version == "v1" else None)
+            converted = _converted_objects(answer, uid if version == "v1" else None)
         except webhooks.CallError as error:
             raise StatusError(f"{subject} failed: {error}") from None
         if len(converted) != len(objects):
@@ -86,8 +86,11 @@ class CustomConversion(Conversion):
             raise StatusError(f"{subject} returned invalid {error}") from None
 
 
-def _converted_objects(response: Any, uid: str | None) -> list[Any]:
-    if not isinstance(response, dict):
+def _converted_objects(answer: Any, uid: str | None) -> list[Any]:
+    """Only an answer in v1 is held to a UID and a kind."""
+    if uid and (problem := webhooks.wrong_kind(answer, "apiextensions.k8s.io/v1", "ConversionReview")):
+        raise webhooks.CallError(problem)
+    if not isinstance(response := meta.dig(answer, "response"), dict):
         raise webhooks.CallError("no response provided")
     if uid and response.get("uid") != uid:
         raise webhooks.CallError(f'expected response.uid="{uid}", got {field.render(response.get("uid", ""))}')
@@ -103,7 +106,10 @@ def _with_own_metadata(original: Object, converted: Any, target: str) -> Object:
     for name, what, expected in (("apiVersion", "groupVersion", target), ("kind", "kind", original["kind"])):
         if (received := meta.dig(converted, name) or "") != expected:
             raise ValueError(f"object at index 0: invalid {what} (expected {expected}, received {received})")
-    given, _ = structural.decode_metadata(converted.get("metadata") or {})
+    try:
+        given, _ = structural.decode_metadata(converted.get("metadata") or {})
+    except DecodeError as error:
+        raise ValueError(f"metadata: {error}") from None
     for name, what in (("name", "name"), ("namespace", "namespace"), ("uid", "UID")):
         if (before := original["metadata"].get(name, "")) != (after := given.get(name, "")):
             raise ValueError(f"object: must have the same {what}: {before} != {after}")

@@ -64,7 +64,7 @@ class Request:
         return Access(self.user, verb, resource.group, resource.plural, self.namespace, self.name, self.subresource)
 
     def for_admission(self, operation: Operation, new: Object, old: Object) -> AdmissionRequest:
-        name = self.name or new.get("metadata", {}).get("name", "")
+        name = "" if self.verb == "deletecollection" else self.name or new.get("metadata", {}).get("name", "")
         where = (self.resource, self.subresource, self.namespace, name)
         options: Object = {"kind": f"{operation.value.capitalize()}Options", "apiVersion": "meta.k8s.io/v1"}
         if self.query:

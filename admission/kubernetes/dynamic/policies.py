@@ -106,12 +106,12 @@ class _Enforcement:
                 if "Warn" in spec["validationActions"]:
                     self._request.warnings.append(failure)
                 if "Audit" in spec["validationActions"]:
-                    view.record(self._context, "audited", failure)
+                    self._request.remarks.append(failure)
             for key, value in verdict.annotations.items():
                 if isinstance(value, Exception):
                     self._fail(by, str(value))
                 else:
-                    view.record(self._context, "audited", f"{self._title} noted {key}: {value}")
+                    self._request.remarks.append(f"{self._title} noted {key}: {value}")
 
     async def _params(self, source: Resource, reference: Object) -> Sequence[Object | None]:
         namespace = reference.get("namespace", matching.namespace_name(self._request) if source.namespaced else "")

@@ -72,10 +72,8 @@ def _problem(answer: Object, response: Object, uid: str, mutating: bool) -> str:
     has_patch, has_type = bool(response["patch"]), "patchType" in response
     if response.get("uid") != uid:
         return f"expected response.uid={quote(uid)}, got {quote(response.get('uid', ''))}"
-    api_version, kind = answer.get("apiVersion") or "", answer.get("kind") or ""
-    if (api_version, kind) != (f"{_GROUP}/v1", "AdmissionReview"):
-        given = f"{'' if '/' in api_version else '/'}{api_version}, Kind={kind}"
-        return f"expected webhook response of {_GROUP}/v1, Kind=AdmissionReview, got {given}"
+    if problem := webhooks.wrong_kind(answer, f"{_GROUP}/v1", "AdmissionReview"):
+        return problem
     if not mutating and (has_patch or has_type):
         return f"validating webhook may not return response.{'patch' if has_patch else 'patchType'}"
     if has_patch != has_type:

@@ -64,14 +64,6 @@ class View:
             "authorizer.requestResource": authorizer.ResourceCheck(judge, asked),
         }
 
-    def record(self, context: PluginContext, action: str, summary: str) -> None:
-        """Journal what upstream tells only its audit log."""
-        request = self.request
-        metadata = (self.old or self.object).get("metadata", {}) | {"namespace": request.namespace}
-        if not request.dry_run:
-            subject = {"kind": request.resource.kind, "metadata": metadata | {"name": request.name}}
-            context.journal.record("admission", action, subject, summary, user=request.user.name)
-
 
 def _kind(obj: Object) -> Object:
     group, _, version = obj["apiVersion"].rpartition("/")

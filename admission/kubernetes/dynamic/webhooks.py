@@ -94,7 +94,7 @@ async def _ask(context: PluginContext, hook: Object, view: View, *, mutating: bo
         failure = f"failed calling webhook {quote(hook['name'])}: {error}"
         if hook["failurePolicy"] != "Ignore":
             raise InternalError.of(failure) from None
-        view.record(context, "ignored", f"Its failurePolicy let the request pass: {failure}")
+        view.request.remarks.append(f"Ignored: {failure}")
         return []
 
 
