@@ -22,6 +22,14 @@ tools: .tools/.installed
 bench: $(VENV)/.installed-dev tools
 	$(VENV)/bin/python -m bench $(ARGS)
 
+# The recorded answers, replayed against a fresh real server and then against fakecp.
+conformance: REPLAY = sh -c 'python -m tools.conformance run --kubeconfig "$$KUBECONFIG" tests/conformance $(ARGS)'
+conformance: $(VENV)/.installed-dev tools
+	rm -rf build/reference
+	$(VENV)/bin/python -m tools.reference build/reference -- $(REPLAY)
+	$(VENV)/bin/fakecp run --preset kubernetes --nodes 0 --controllers none \
+		--disable-admission-plugins ServiceAccount -- $(REPLAY)
+
 tables: $(VENV)/.installed-dev tools
 	$(VENV)/bin/python -m tools.generate_tables
 	$(VENV)/bin/python -m tools.generate_openshift_table

@@ -1,15 +1,17 @@
 """Run a real Kubernetes control plane on loopback, to compare with.
 
-    python -m tools.reference DIR [--controllers]
+    python -m tools.reference DIR [--controllers] [-- COMMAND...]
 
 It starts etcd and kube-apiserver as envtest does (no fsync, RBAC on), writes DIR/kubeconfig and serves
-until interrupted. The binaries come from PATH; `make tools` installs them into .tools/bin.
+until interrupted, or for as long as COMMAND runs with KUBECONFIG set. The binaries come from PATH;
+`make tools` installs them into .tools/bin.
 """
 
 import argparse
 import base64
 import contextlib
 import json
+import os
 import secrets
 import shutil
 import signal
@@ -166,9 +168,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("home", type=Path, metavar="DIR")
     parser.add_argument("--controllers", action="store_true")
-    arguments = parser.parse_args()
+    parser.add_argument("command", nargs="*", metavar="COMMAND")
+    arguments = parser.parse_intermixed_args()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with contextlib.suppress(KeyboardInterrupt), running(arguments.home, controllers=arguments.controllers) as real:
+        if arguments.command:
+            sys.exit(subprocess.call(arguments.command, env=os.environ | {"KUBECONFIG": str(real.kubeconfig)}))
         print(f"export KUBECONFIG={real.kubeconfig}", flush=True)
         signal.pause()
 

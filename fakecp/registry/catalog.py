@@ -17,7 +17,7 @@ class Catalog:
     def __init__(self) -> None:
         self._served: dict[tuple[str, str], dict[str, Served]] = {}
         self.builtin_groups: set[str] = set()
-        self.listeners: list[Callable[[], None]] = []
+        self.listeners: set[Callable[[], None]] = set()
         """Called after each change."""
         for group_version, entries in builtin.table("resources").items():
             self.add_builtin(group_version, entries)

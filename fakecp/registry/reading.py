@@ -74,7 +74,7 @@ class Reading(Handler):
     async def watch(self, request: Request) -> Reply:
         selection = Selection(request)
         options.check_list(request)
-        return Events(Watcher(self.backend.store, request, selection, self._requested_revision(request)).batches())
+        return Events(Watcher(self.backend, request, selection, self._requested_revision(request)).batches())
 
     def _starting_point(self, request: Request, limit: int) -> Position:
         match, newest = request.query.get("resourceVersionMatch"), self.backend.store.revision

@@ -5,24 +5,27 @@ from collections.abc import AsyncGenerator, Iterable
 
 from fakecp.api.errors import StatusError
 from fakecp.registry import options
+from fakecp.registry.handler import Backend
 from fakecp.registry.request import Request, WatchEvent
 from fakecp.registry.selection import Selection
-from fakecp.storage.store import Change, Record, Store
+from fakecp.storage.store import Change, Record
 
 DEFAULT_TIMEOUT_SECONDS = 1800
 BOOKMARK_SECONDS = 60
+LAST_BOOKMARK_SECONDS = 2
+"""Before the timeout, so that the client resumes from a recent version."""
 MAX_BACKLOG = 50_000
 """A client that falls this far behind is dropped; it resumes from its last version, or lists again."""
 
 
 class Watcher:
-    def __init__(self, store: Store, request: Request, selection: Selection, since: int) -> None:
-        self._store, self._request, self._selection = store, request, selection
+    def __init__(self, backend: Backend, request: Request, selection: Selection, since: int) -> None:
+        self._store, self._catalog, self._request, self._selection = backend.store, backend.catalog, request, selection
         asked = options.flag(request.query, "sendInitialEvents")
         self._marks_initial_end = bool(asked)
         self._initial = not since if asked is None else asked
         # The client knows the watch as open once it has the headers, which is before the first read of the batches.
-        self._since = since or store.revision
+        self._since = since or self._store.revision
         self._timeout = options.integer(request.query, "timeoutSeconds") or DEFAULT_TIMEOUT_SECONDS
         self._bookmarks = options.flag(request.query, "allowWatchBookmarks")
         self._backlog: list[Change] = []
@@ -36,11 +39,14 @@ class Watcher:
     async def batches(self) -> AsyncGenerator[list[WatchEvent], None]:
         loop = asyncio.get_running_loop()
         unsubscribe = self._store.subscribe(self._request.served.collection, self._receive)
-        deadline = loop.call_later(self._timeout, self.close)
+        self._catalog.listeners.add(self._close_if_replaced)
+        timers = [loop.call_later(self._timeout, self.close)]
+        if self._bookmarks and self._timeout > LAST_BOOKMARK_SECONDS:
+            timers.append(loop.call_later(self._timeout - LAST_BOOKMARK_SECONDS, self._ask_for_bookmark))
         self._ticker = loop.call_later(BOOKMARK_SECONDS, self._tick)
         try:
             yield await self._opening_events()
-            while not self._closed:
+            while not self._closed or self._backlog:
                 await self._wake.wait()
                 self._wake.clear()
                 changes, self._backlog, revision = self._backlog, [], self._store.revision
@@ -53,8 +59,14 @@ class Watcher:
             yield [("ERROR", Record(error.to_status(), b"", 0))]
         finally:
             unsubscribe()
-            deadline.cancel()
-            self._ticker.cancel()
+            self._catalog.listeners.remove(self._close_if_replaced)
+            for timer in (*timers, self._ticker):
+                timer.cancel()
+
+    def _close_if_replaced(self) -> None:
+        """A CRD that changes or goes takes the watches of its objects with it."""
+        if self._catalog.lookup(self._request.resource) is not self._request.served:
+            self.close()
 
     def _receive(self, change: Change) -> None:
         if self._closed or change.record.revision <= self._since:
@@ -66,10 +78,13 @@ class Watcher:
             self._backlog.append(change)
             self._wake.set()
 
+    def _ask_for_bookmark(self) -> None:
+        self._bookmark_due = True
+        self._wake.set()
+
     def _tick(self) -> None:
         if self._bookmarks:
-            self._bookmark_due = True
-            self._wake.set()
+            self._ask_for_bookmark()
             self._ticker = asyncio.get_running_loop().call_later(BOOKMARK_SECONDS, self._tick)
 
     async def _opening_events(self) -> list[WatchEvent]:

@@ -1,0 +1,1 @@
+"""The generic verbs, through the clients that people use."""

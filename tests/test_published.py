@@ -1,0 +1,78 @@
+"""Discovery and OpenAPI, compared with the real server's for every built-in resource."""
+
+import json
+
+import pytest
+
+import fakecp
+from fakecp.schema import builtin
+from tools import conformance
+
+AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
+ROOTS = [f"/apis/{name}" if "/" in name else f"/api/{name}" for name in builtin.table("resources")]
+GROUPS = {name.rpartition("/")[0] for name in builtin.table("resources")}
+
+
+@pytest.fixture(scope="module")
+def both(reference_server):
+    """Reads a path from the real server and from ours."""
+
+    def read(path, accept="application/json"):
+        with server.send("GET", path, {"Accept": accept}, None).getresponse() as response:
+            return reference_server.get(path, accept), json.load(response)
+
+    with fakecp.Cluster(preset="kubernetes", nodes=0, controllers="none") as cluster:
+        server = conformance.Server(cluster.kubeconfig)
+        yield read
+
+
+def test_groups_come_in_the_same_order_with_the_same_versions(both):
+    real, ours = ([group for group in listed["groups"] if group["name"] in GROUPS] for listed in both("/apis"))
+    assert ours == real
+
+
+@pytest.mark.parametrize("path", ["/api", "/apis"])
+def test_aggregated_discovery_is_the_same(both, path):
+    real, ours = (
+        [group for group in listed["items"] if group["metadata"].get("name", "") in GROUPS]
+        for listed in both(path, AGGREGATED)
+    )
+    assert real
+    assert ours == real
+
+
+@pytest.mark.parametrize("root", ROOTS)
+def test_a_group_version_lists_the_same_resources(both, root):
+    real, ours = both(root)
+    assert ours == real
+
+
+def facts(schema):
+    """Without prose, Go's zero values as defaults, and the two ways to write one reference."""
+    if not isinstance(schema, dict):
+        return schema
+    kept = {name: value for name, value in schema.items() if name != "description" and (name != "default" or value)}
+    kept |= kept.pop("allOf", [{}])[0]
+    for name in kept.keys() & {"items", "additionalProperties"}:
+        kept[name] = facts(kept[name])
+    if "properties" in kept:
+        kept["properties"] = {name: facts(inner) for name, inner in kept["properties"].items()}
+    return kept
+
+
+def operations(document):
+    return {
+        (path, method): (operation["x-kubernetes-action"], operation["x-kubernetes-group-version-kind"])
+        for path, methods in document["paths"].items()
+        for method, operation in methods.items()
+        if "x-kubernetes-action" in operation and "/watch/" not in path and "/proxy" not in path
+    }
+
+
+@pytest.mark.parametrize("root", ROOTS)
+def test_openapi_has_the_same_operations_and_schemas(both, root):
+    real, ours = both(f"/openapi/v3{root}")
+    assert operations(ours) == operations(real)
+    real, ours = (document["components"]["schemas"] for document in (real, ours))
+    assert {name: facts(schema) for name, schema in ours.items()} == {name: facts(real[name]) for name in ours}
+    assert all(name.startswith("io.k8s.apimachinery.") for name in real.keys() - ours.keys())
