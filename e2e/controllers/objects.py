@@ -3,10 +3,20 @@
 from e2e import manifests
 from fakecp.api import resources
 
-KINDS = {
-    each.kind: each
-    for each in vars(resources).values()
-    if isinstance(each, resources.Resource) and each.group in ("", "apps", "batch", "autoscaling")
+KINDS = {each.kind: each for each in vars(resources).values() if isinstance(each, resources.Resource)}
+KINDS |= {"Event": resources.EVENTS, "Widget": resources.Resource("example.com", "v1", "widgets", "Widget")}
+WIDGET_DEFINITION = {
+    "apiVersion": "apiextensions.k8s.io/v1",
+    "kind": "CustomResourceDefinition",
+    "metadata": {"name": "widgets.example.com"},
+    "spec": {
+        "group": "example.com",
+        "scope": "Namespaced",
+        "names": {"kind": "Widget", "plural": "widgets"},
+        "versions": [
+            {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": {"type": "object"}}}
+        ],
+    },
 }
 
 
@@ -48,6 +58,19 @@ def utilization(resource, percent):
     return {"type": "Resource", "resource": {"name": resource, "target": target}}
 
 
+def claim_spec(storage_class=None):
+    return {
+        "accessModes": ["ReadWriteOnce"],
+        "resources": {"requests": {"storage": "1Gi"}},
+        "storageClassName": storage_class,
+    }
+
+
+def node(name, **spec):
+    made = of_kind("Node", name, spec=spec, status={"capacity": {"cpu": "4", "memory": "16Gi", "pods": "110"}})
+    return with_metadata(made, labels={"kubernetes.io/hostname": name}, annotations=steering(kubelet="on"))
+
+
 def owned(obj, *owners, **reference):
     references = [
         {"apiVersion": o["apiVersion"], "kind": o["kind"], "name": o["metadata"]["name"], "uid": o["metadata"]["uid"]}
@@ -77,7 +100,13 @@ class Namespace:
         return answer
 
     def create(self, obj):
+        if not KINDS[obj["kind"]].namespaced:
+            obj = with_metadata(obj, labels=obj["metadata"].get("labels", {}) | {"made-for": self.name})
         return self._write("POST", KINDS[obj["kind"]].path(self.name), obj)
+
+    def evict(self, name):
+        eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}}
+        self._write("POST", KINDS["Pod"].path(self.name, name, "eviction"), eviction)
 
     def patch(self, kind, name, patch, subresource=""):
         path = KINDS[kind].path(self.name, name, subresource)
@@ -91,6 +120,10 @@ class Namespace:
 
     def list(self, kind):
         return self.api.request("GET", KINDS[kind].path(self.name))["items"]
+
+    def own(self, kind):
+        """The objects of a cluster-scoped kind that were created through this namespace."""
+        return self.api.request("GET", f"{KINDS[kind].path()}?labelSelector=made-for={self.name}")["items"]
 
     def names(self, kind):
         return [each["metadata"]["name"] for each in self.list(kind)]

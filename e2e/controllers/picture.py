@@ -1,13 +1,23 @@
-"""What a namespace holds, without what differs from run to run: times, UIDs, generated names and placements."""
+"""What a story has made, without what differs from run to run: times, UIDs, addresses, generated names, placements."""
 
 import json
 import re
+from collections import Counter
+
+from e2e.controllers.objects import KINDS as RESOURCES
 
 KINDS = (
-    *("Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "ControllerRevision"),
-    *("Job", "CronJob", "HorizontalPodAutoscaler", "Pod", "PersistentVolumeClaim", "ConfigMap", "ServiceAccount"),
+    *("Pod", "Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "ControllerRevision"),
+    *("Job", "CronJob", "HorizontalPodAutoscaler", "PodDisruptionBudget", "ResourceQuota", "Widget"),
+    *("Endpoints", "EndpointSlice", "PersistentVolumeClaim", "ConfigMap", "ServiceAccount"),
+    *("PersistentVolume", "ClusterRole", "Node"),
 )
-DROPPED = {"uid", "resourceVersion", "managedFields", "ca.crt", "kind", "apiVersion"}
+PARTS = (*KINDS, "Namespace", "Event")
+DROPPED = {
+    *("uid", "resourceVersion", "managedFields", "ca.crt", "kind", "apiVersion"),
+    *("endpoints.kubernetes.io/last-change-trigger-time", "volume.kubernetes.io/selected-node"),
+}
+UNORDERED = {"endpoints", "addresses", "notReadyAddresses", "subsets", "taints"}
 STALE_CACHE = re.compile(
     r'the object has been modified|(pods|replicasets.apps|jobs.batch) \\?"[^ ]+" (not found|already exists)'
     r'|could not find v1.PersistentVolumeClaim|persistentvolumeclaim \\?"[^ ]+" not found|status="not found"'
@@ -17,44 +27,84 @@ STALE_CACHE = re.compile(
 VARIABLE = (
     (r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z", "TIME"),
     (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "UID"),
+    (r"\b10(\.\d+){3}", "IP"),
     (r"\b[bcdfghjklmnpqrstvwxz2456789]{5,10}\b", "*"),
 )
 
 
 def of(namespace):
-    picture = {"Namespace": _steady(namespace.get("Namespace", namespace.name))}
-    for kind in KINDS:
-        if found := [_steady(_essence(kind, obj)) for obj in namespace.list(kind)]:
-            picture[kind] = sorted(found, key=lambda obj: json.dumps(obj, sort_keys=True))
-    events = [event for event in namespace.list("Event") if _is_a_controllers_decision(event)]
-    picture["events"] = sorted({f"{e['involvedObject']['kind']} {e['type']} {e['reason']}" for e in events})
-    return picture
+    return {name: part(namespace, name) for name in PARTS}
+
+
+def matches(namespace, picture):
+    """Stops asking at the first difference."""
+    return all(part(namespace, name) == picture[name] for name in PARTS)
+
+
+def difference(theirs, ours):
+    """The fields that only one side has, a line each."""
+    left, right = Counter(_leaves(theirs)), Counter(_leaves(ours))
+    lines = [*(f"theirs {line}" for line in left - right), *(f"ours   {line}" for line in right - left)]
+    return "\n".join(lines) or "the same fields, arranged differently"
+
+
+def _leaves(value, path=""):
+    if isinstance(value, dict) and value:
+        return [leaf for name, each in value.items() for leaf in _leaves(each, f"{path}.{name}")]
+    if isinstance(value, list):
+        return [leaf for each in value for leaf in _leaves(each, path)]
+    return [f"{path} = {value}"]
+
+
+def part(namespace, name):
+    if name == "Namespace":
+        return _steady(namespace.get(name, namespace.name))
+    if name == "Event":
+        return sorted(set(map(_gist, filter(_is_a_controllers_decision, namespace.list(name)))))
+    found = namespace.list(name) if RESOURCES[name].namespaced else namespace.own(name)
+    return _in_order(_steady(_essence(name, obj)) for obj in found)
 
 
 def _is_a_controllers_decision(event):
     return event.get("reportingComponent") != "kubelet" and not STALE_CACHE.search(event["message"])
 
 
+def _gist(event):
+    """The numbers in a message depend on timing. The scheduler's messages have a test of their own."""
+    message = event["message"].removeprefix("(combined from similar events): ")
+    source = event["reportingComponent"]
+    message = "" if source == "default-scheduler" else re.sub(r"\d+", "N", _steady(message))
+    return f"{event['involvedObject']['kind']} {event['type']} {event['reason']} by {source}: {message}"
+
+
 def _essence(kind, obj):
     if kind == "Pod":
-        spec = obj["spec"] | {"nodeName": bool(obj["spec"].get("nodeName"))}
         conditions = {each["type"]: each["status"] for each in obj["status"].get("conditions", ())}
-        return obj | {"spec": spec, "status": {"phase": obj["status"]["phase"], "ready": conditions.get("Ready")}}
+        return obj | {"status": {"phase": obj["status"]["phase"], "ready": conditions.get("Ready")}}
+    if kind == "Node":
+        return obj["spec"]
+    if kind == "EndpointSlice":
+        del obj["metadata"]["generation"]
     if kind == "ReplicaSet":
         # How many steps a rollout takes is a matter of timing.
-        obj["status"]["observedGeneration"] = obj["status"].get("observedGeneration") == obj["metadata"].pop(
-            "generation"
-        )
+        generation = obj["metadata"].pop("generation")
+        obj["status"]["observedGeneration"] = obj["status"].get("observedGeneration") == generation
     if kind == "Deployment":
         obj["status"].get("conditions", []).sort(key=lambda each: each["type"])
     return obj
 
 
-def _steady(value):
+def _in_order(objects):
+    return sorted(objects, key=lambda obj: json.dumps(obj, sort_keys=True))
+
+
+def _steady(value, name=""):
+    if name == "nodeName":
+        return "NODE"
     if isinstance(value, dict):
-        return {name: _steady(each) for name, each in value.items() if name not in DROPPED}
+        return {name: _steady(each, name) for name, each in value.items() if name not in DROPPED}
     if isinstance(value, list):
-        return list(map(_steady, value))
+        return (_in_order if name in UNORDERED else list)(map(_steady, value))
     if isinstance(value, str):
         for pattern, replacement in VARIABLE:
             value = re.sub(pattern, replacement, value)

@@ -1,12 +1,10 @@
 """The same stories on three clusters: ours, the real control plane, and the real controllers on our API server.
 
-Ours plays first. The others play all stories at once, each in its own namespace, and at every step wait until they
+Ours plays first. The others play several stories at once, each in its own namespace, and at every step wait until they
 show what ours did.
 """
 
 import contextlib
-import difflib
-import json
 import re
 import subprocess
 import sys
@@ -18,24 +16,30 @@ import pytest
 import fakecp
 from e2e import manifests
 from e2e.controllers import picture
-from e2e.controllers.objects import Namespace
-from e2e.controllers.scenarios import SCENARIOS
+from e2e.controllers.objects import KINDS, WIDGET_DEFINITION, Namespace, node, of_kind
+from e2e.controllers.stories import NEED_METRICS, STORIES
+from fakecp.controllers.volumes import PROVISIONER_NAME
 from fakecp.testing.connection import Connection
 from tools import reference
 
 pytestmark = pytest.mark.needs("kube-apiserver", "kube-controller-manager", "kube-scheduler", "etcd")
 
 PATIENCE_SECONDS = 40
-NODE_NAMES = ("a", "b")
-PROVOKED = "no PriorityClass with name missing"
+STORIES_AT_ONCE = 10
+OUTSIDE_THE_CONTROL_PLANE = "kubelet,volume-provisioner"
+PROVOKED = re.compile("no PriorityClass with name missing|exceeded quota")
+PROGRAMS = {
+    "kube-controller-manager": ["--use-service-account-credentials", "--horizontal-pod-autoscaler-sync-period=1s"],
+    "kube-scheduler": [],
+}
+ON_THE_REAL_ONE = [name for name in STORIES if name not in NEED_METRICS]
 
 
-def add_nodes(api):
-    for name in NODE_NAMES:
-        metadata = {"name": name, "labels": {"kubernetes.io/hostname": name}}
-        metadata["annotations"] = {"fakecp.test/kubelet": "on"}
-        capacity = {"cpu": "4", "memory": "16Gi", "pods": "110"}
-        api.request("POST", "/api/v1/nodes", {"metadata": metadata, "status": {"capacity": capacity}})
+def furnish(api):
+    api.request("POST", KINDS["CustomResourceDefinition"].path(), WIDGET_DEFINITION)
+    local = of_kind("StorageClass", "local", provisioner=PROVISIONER_NAME, volumeBindingMode="WaitForFirstConsumer")
+    for obj in (node("a"), node("b"), local):
+        Namespace(api).create(obj)
 
 
 def play(api, name):
@@ -43,7 +47,7 @@ def play(api, name):
     namespace = Namespace(api, name.replace("_", "-"))
     namespace.create(manifests.namespace(namespace.name))
     yield namespace, 0
-    for seconds in SCENARIOS[name](namespace):
+    for seconds in STORIES[name](namespace):
         yield namespace, seconds or 0
 
 
@@ -53,22 +57,22 @@ def follow(kubeconfig, name, expected):
     with contextlib.closing(Connection.own(kubeconfig)) as api:
         for (namespace, _), wanted in zip(play(api, name), expected, strict=True):
             deadline = time.monotonic() + PATIENCE_SECONDS
-            while (shown := picture.of(namespace)) != wanted and time.monotonic() < deadline:
-                time.sleep(1)
-            seen.append(shown)
-            if shown != wanted:
-                break
+            while not picture.matches(namespace, wanted):
+                if time.monotonic() > deadline:
+                    return [*seen, picture.of(namespace)]
+                time.sleep(0.3)
+            seen.append(wanted)
     return seen
 
 
 def follow_all(kubeconfig, ours):
-    with ThreadPoolExecutor(len(ours)) as pool:
+    with ThreadPoolExecutor(STORIES_AT_ONCE) as pool:
         return {name: pool.submit(follow, kubeconfig, name, expected) for name, expected in ours.items()}
 
 
 def wait_for_nodes(api):
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while any(node["spec"].get("taints") for node in api.request("GET", "/api/v1/nodes")["items"]):
+    while any(each["spec"].get("taints") for each in api.request("GET", "/api/v1/nodes")["items"]):
         assert time.monotonic() < deadline, "the nodes stay tainted"
         time.sleep(0.2)
 
@@ -84,10 +88,10 @@ def process(log, *command):
 
 @pytest.fixture(scope="module")
 def ours():
-    pictures = {name: [] for name in SCENARIOS}
+    pictures = {name: [] for name in STORIES}
     with fakecp.Cluster(preset="kubernetes", nodes=0) as cluster:
         cluster.clock.freeze()
-        add_nodes(cluster)
+        furnish(cluster)
         for name, steps in pictures.items():
             for namespace, seconds in play(cluster, name):
                 cluster.clock.advance(seconds)
@@ -99,10 +103,10 @@ def ours():
 def on_the_real_control_plane(ours, tmp_path_factory):
     with reference.running(tmp_path_factory.mktemp("reference"), controllers=True) as real:
         kubelet = [sys.executable, "-m", "fakecp", "controllers", f"--kubeconfig={real.kubeconfig}"]
-        with process(real.home / "kubelet.log", *kubelet, "--controllers=kubelet"):
-            add_nodes(api := Connection.own(real.kubeconfig))
+        with process(real.home / "kubelet.log", *kubelet, f"--controllers={OUTSIDE_THE_CONTROL_PLANE}"):
+            furnish(api := Connection.own(real.kubeconfig))
             wait_for_nodes(api)
-            return follow_all(real.kubeconfig, ours)
+            return follow_all(real.kubeconfig, {name: ours[name] for name in ON_THE_REAL_ONE})
 
 
 @pytest.fixture(scope="module")
@@ -113,40 +117,37 @@ def logs(tmp_path_factory):
 @pytest.fixture(scope="module")
 def on_our_api_server(ours, logs):
     with (
-        fakecp.Cluster(preset="kubernetes", nodes=0, controllers="kubelet") as cluster,
+        fakecp.Cluster(preset="kubernetes", nodes=0, controllers=OUTSIDE_THE_CONTROL_PLANE) as cluster,
         contextlib.ExitStack() as stack,
     ):
         flags = [f"--kubeconfig={cluster.kubeconfig}", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500"]
-        for program in ("kube-controller-manager", "kube-scheduler"):
-            stack.enter_context(process(logs / program, program, *flags))
-        add_nodes(cluster)
+        furnish(cluster)
+        for program, more in PROGRAMS.items():
+            stack.enter_context(process(logs / program, program, *flags, *more))
         wait_for_nodes(cluster)
         return follow_all(cluster.kubeconfig, ours)
 
 
 def assert_same(theirs, ours):
-    """As text, so that a failure shows the lines that differ."""
-    for step, (their_picture, our_picture) in enumerate(zip(theirs, ours, strict=False)):
-        lines = [json.dumps(each, indent=1, sort_keys=True).splitlines() for each in (their_picture, our_picture)]
-        if difference := "\n".join(difflib.unified_diff(*lines, "theirs", "ours", lineterm="")):
-            pytest.fail(f"step {step} differs:\n{difference}", pytrace=False)
-    assert len(theirs) == len(ours)
+    for step, (their_picture, our_picture) in enumerate(zip(theirs, ours, strict=True)):
+        if their_picture != our_picture:
+            pytest.fail(f"step {step} differs:\n{picture.difference(their_picture, our_picture)}", pytrace=False)
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.parametrize("name", ON_THE_REAL_ONE)
 def test_our_controllers_do_as_the_real_control_plane(ours, on_the_real_control_plane, name):
     assert_same(on_the_real_control_plane[name].result(), ours[name])
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.parametrize("name", STORIES)
 def test_the_real_controllers_do_the_same_on_our_api_server(ours, on_our_api_server, name):
     assert_same(on_our_api_server[name].result(), ours[name])
 
 
 @pytest.mark.usefixtures("on_our_api_server")
-@pytest.mark.parametrize("program", ["kube-controller-manager", "kube-scheduler"])
+@pytest.mark.parametrize("program", PROGRAMS)
 def test_the_real_controllers_lead_and_log_no_error_that_our_api_caused(logs, program):
     lines = (logs / program).read_text().splitlines()
     assert any(f"acquired lease kube-system/{program}" in line for line in lines)
-    errors = [line for line in lines if re.match(r"[EF]\d{4} ", line) and PROVOKED not in line]
+    errors = [line for line in lines if re.match(r"[EF]\d{4} ", line) and not PROVOKED.search(line)]
     assert [line for line in errors if not picture.STALE_CACHE.search(line)] == []

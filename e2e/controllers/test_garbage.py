@@ -3,30 +3,15 @@ import base64
 import pytest
 
 from e2e import manifests
-from e2e.controllers.objects import Namespace, job, of_kind, owned, steering, with_metadata, workload
+from e2e.controllers.objects import WIDGET_DEFINITION, Namespace, job, of_kind, owned, steering, with_metadata, workload
 from fakecp.testing.connection import ClusterError
-
-WIDGET_DEFINITION = """
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: widgets.example.com}
-spec:
-  group: example.com
-  scope: Namespaced
-  names: {kind: Widget, plural: widgets}
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
-"""
-
-
-def widget(name):
-    return {"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": name}}
 
 
 @pytest.mark.parametrize("doomed", ["widget/parent", "crd/widgets.example.com"])
 def test_what_a_custom_object_owns_goes_with_it(fake_cluster, default, doomed):
     fake_cluster.apply(WIDGET_DEFINITION)
-    (parent,) = fake_cluster.apply(widget("parent"))
-    (child,) = fake_cluster.apply(owned(widget("child"), parent))
+    (parent,) = fake_cluster.apply(of_kind("Widget", "parent"))
+    (child,) = fake_cluster.apply(owned(of_kind("Widget", "child"), parent))
     default.create(owned(workload("Deployment", "web"), child))
     assert len(default.names("Pod")) == 1
     fake_cluster.kubectl("delete", doomed)

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from e2e import manifests
-from e2e.controllers.objects import job, new_image, steering, template, with_metadata, workload
+from e2e.controllers.objects import claim_spec, job, new_image, steering, template, with_metadata, workload
 from fakecp.testing.connection import ClusterError
 
 
@@ -77,9 +77,8 @@ def test_a_replica_set_gives_up_first_the_pods_that_are_missed_least(default):
 
 @pytest.mark.parametrize(("policy", "left"), [("Retain", ["data-db-0", "data-db-1"]), ("Delete", ["data-db-0"])])
 def test_a_scaled_down_stateful_set_treats_claims_by_its_policy(default, policy, left):
-    wanted = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
     spec = {
-        "volumeClaimTemplates": [{"metadata": {"name": "data"}, "spec": wanted}],
+        "volumeClaimTemplates": [{"metadata": {"name": "data"}, "spec": claim_spec()}],
         "persistentVolumeClaimRetentionPolicy": {"whenScaled": policy},
     }
     default.create(workload("StatefulSet", "db", replicas=2, **spec))

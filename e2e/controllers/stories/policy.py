@@ -1,0 +1,70 @@
+from e2e import manifests
+from e2e.controllers.objects import autoscaler, job, of_kind, steering, template, utilization, with_metadata, workload
+
+
+def _budget(name, app, **spec):
+    return of_kind("PodDisruptionBudget", name, spec={"selector": {"matchLabels": {"app": app}}} | spec)
+
+
+def budgets_follow_their_workloads(ns):
+    ns.create(workload("Deployment", "web", replicas=3))
+    ns.create(workload("StatefulSet", "db", replicas=2))
+    yield
+    ns.create(_budget("web", "web", maxUnavailable="50%"))
+    ns.create(_budget("db", "db", minAvailable=1))
+    ns.create(_budget("idle", "absent", minAvailable=1))
+    yield
+    ns.patch("Pod", "db-0", {"metadata": {"annotations": steering(ready="false")}})
+    ns.patch("Deployment", "web", {"spec": {"replicas": 2}})
+    yield
+    ns.evict(ns.names("Pod")[-1])
+    yield
+
+
+def budgets_cannot_count_pods_without_a_scale(ns):
+    ns.create(with_metadata(manifests.pod("bare"), labels={"app": "bare"}))
+    ns.create(job("work", steering(run_for="24h")))
+    yield
+    ns.create(_budget("bare", "bare", maxUnavailable=1))
+    ns.create(_budget("work", "work", maxUnavailable=1))
+    yield
+
+
+def quota_counts_and_holds_back_pods(ns):
+    hard = {"pods": "2", "requests.cpu": "1", "configmaps": "5", "count/replicasets.apps": "3"}
+    ns.create(of_kind("ResourceQuota", "team", spec={"hard": hard}))
+    ns.create(of_kind("ResourceQuota", "cheap", spec={"hard": {"pods": "1"}, "scopes": ["BestEffort"]}))
+    yield
+    ns.create(workload("ReplicaSet", "web", template("web", containers=[manifests.container(cpu="10m")]), replicas=2))
+    yield
+    ns.patch("ReplicaSet", "web", {"spec": {"replicas": 3}})
+    yield
+    ns.patch("ReplicaSet", "web", {"spec": {"replicas": 1}})
+    yield
+
+
+def roles_are_aggregated(ns):
+    rule = {"verbs": ["get"], "apiGroups": ["example.com"], "resources": ["widgets"]}
+    selectors = {"clusterRoleSelectors": [{"matchLabels": {"part-of": ns.name}}]}
+    ns.create(of_kind("ClusterRole", ns.name, aggregationRule=selectors))
+    for name, rules in (("z-part", [rule]), ("a-part", [rule | {"verbs": ["list"]}, rule])):
+        ns.create(with_metadata(of_kind("ClusterRole", name, rules=rules), labels={"part-of": ns.name}))
+    yield
+    ns.delete("ClusterRole", "a-part")
+    yield
+
+
+def autoscaler_leaves_a_missing_or_stopped_target_alone(ns):
+    ns.create(autoscaler("absent"))
+    ns.create(workload("Deployment", "web", replicas=0))
+    yield
+    ns.create(autoscaler("web"))
+    yield
+
+
+def autoscaler_scales_by_usage(ns):
+    pod = template("web", containers=[manifests.container(memory="100Mi")])
+    ns.create(workload("Deployment", "web", pod))
+    yield
+    ns.create(autoscaler("web", utilization("memory", 20), maxReplicas=3))
+    yield 15
