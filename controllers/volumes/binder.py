@@ -89,7 +89,7 @@ class Binder(Controller[ObjectKey]):
         elif (provisioner := storage_class["provisioner"]).startswith("kubernetes.io/"):
             await self.events.warning(claim, "ProvisioningFailed", f"no volume plugin matched name: {provisioner}")
         elif meta.annotations(claim).get(matching.PROVISIONER) != provisioner:
-            asked = dict.fromkeys((matching.PROVISIONER, "volume.beta.kubernetes.io/storage-provisioner"), provisioner)
+            asked = {matching.PROVISIONER: provisioner, "volume.beta.kubernetes.io/storage-provisioner": provisioner}
             claim = await self.client.update(CLAIMS, with_annotations(claim, asked))
             await self.events.normal(claim, "ExternalProvisioning", _EXTERNAL.format(provisioner))
 

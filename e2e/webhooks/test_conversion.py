@@ -40,7 +40,9 @@ def test_every_verb_works_in_the_version_that_is_not_stored(api, hooks, review):
     events = api(watch=widgets("v2"), events=2)["body"]
     assert sorted(event["object"]["spec"]["length"] for event in events) == [2, 3]
     assert api(delete=f"{widgets('v2')}/a")["code"] == 200
-    assert {sent["apiVersion"] for _, sent in hooks.calls if api.namespace in str(sent)} == {f"apiextensions.k8s.io/{review}"}
+    assert {sent["apiVersion"] for _, sent in hooks.calls if api.namespace in str(sent)} == {
+        f"apiextensions.k8s.io/{review}"
+    }
 
 
 def test_a_conversion_may_change_labels_but_no_other_metadata(api, hooks):

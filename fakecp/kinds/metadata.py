@@ -89,6 +89,11 @@ def validate_manager(path: str, manager: str) -> Errors:
             yield field.invalid(path, manager, f"invalid character U+{ord(character):04X} (at position {position})")
 
 
+def validate_template(path: str, template: Object) -> Errors:
+    yield from validate_labels(f"{path}.labels", meta.labels(template))
+    yield from validate_annotations(f"{path}.annotations", meta.annotations(template))
+
+
 def validate_labels(path: str, labels: Mapping[str, str] | None) -> Errors:
     for key, value in (labels or {}).items():
         yield from field.each_invalid(path, key, names.qualified_name(key))

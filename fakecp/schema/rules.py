@@ -67,7 +67,9 @@ class Validator:
         self.schema = schema
         below = (schema.get("items"), *schema.get("properties", {}).values(), schema.get("additionalProperties"))
         inner = {id(part): Validator(part) for part in below if isinstance(part, dict)}
-        self.inner = {identity: each for identity, each in inner.items() if each.inner or RULES in each.schema}
+        self.inner: dict[int, Validator] = {
+            identity: each for identity, each in inner.items() if each.inner or RULES in each.schema
+        }
 
     @cached_property
     def rules(self) -> list[Rule]:

@@ -46,14 +46,11 @@ class Objects:
     def apply(self, obj: Object, namespace: str) -> Object:
         resource, metadata = self._resource_of(obj), obj.get("metadata") or {}
         home, name = escaped(metadata.get("namespace") or namespace), escaped(str(metadata.get("name", "")))
-        applied: Object
         if name:
             # An object that was read and changed can be applied, though the server takes no managedFields there.
-            path, wanted = (
-                resource.path(home, name) + _STRICT + "&force=true",
-                meta.with_metadata(obj, managedFields=None),
-            )
-            applied = self._connection.request("PATCH", path, wanted, "application/apply-patch+yaml")
+            wanted = meta.with_metadata(obj, managedFields=None)
+            path = resource.path(home, name) + _STRICT + "&force=true"
+            applied: Object = self._connection.request("PATCH", path, wanted, "application/apply-patch+yaml")
         else:
             applied = self._connection.request("POST", resource.path(home) + _STRICT, obj)
         return applied

@@ -1,7 +1,7 @@
 """Give every node of a tree its type, and every call its overloads."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from fakecp.api import patterns
 from fakecp.api.cel import types, values
@@ -21,7 +21,11 @@ _TYPE_CONSTANTS = {
     "google.protobuf.Duration": Type("duration"),
     "google.protobuf.Timestamp": Type("timestamp"),
 }
-_LITERAL_CHECKS = {"duration": times.parse_duration, "timestamp": times.parse_timestamp, "matches": patterns.compiled}
+_LITERAL_CHECKS: dict[str, Callable[[str], object]] = {
+    "duration": times.parse_duration,
+    "timestamp": times.parse_timestamp,
+    "matches": patterns.compiled,
+}
 
 
 def check(tree: Expr, variables: Scope) -> list[Problem]:

@@ -62,7 +62,8 @@ class _Parser:
         return Expr("call", mark.at, "_?_:_", [condition, chosen, self.expression()])
 
     def _logic(self, symbol: str) -> Expr:
-        terms, at = [], self._ahead[-1].at
+        terms: list[Expr] = []
+        at = self._ahead[-1].at
         while not terms or self._take(symbol):
             terms.append(self._logic("&&") if symbol == "||" else self._binary(0))
         return Expr("call", at, f"_{symbol}_", terms) if len(terms) > 1 else terms[0]

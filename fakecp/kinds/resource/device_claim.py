@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fakecp.api import field, meta, names
+from fakecp.api import field, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds import checks

@@ -30,7 +30,11 @@ def _of_schema(name: str, complaint: str) -> names.Rule:
     return lambda text: [] if accepts and accepts(text) else [complaint]
 
 
-_DNS = {"dns1123Label": names.dns_label, "dns1123Subdomain": names.dns_subdomain, "dns1035Label": names.dns_1035_label}
+_DNS: dict[str, names.Rule] = {
+    "dns1123Label": names.dns_label,
+    "dns1123Subdomain": names.dns_subdomain,
+    "dns1035Label": names.dns_1035_label,
+}
 _RULES: dict[str, names.Rule] = {
     **_DNS,
     **{f"{name}Prefix": _as_prefix(rule) for name, rule in _DNS.items()},
