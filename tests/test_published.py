@@ -48,13 +48,16 @@ def test_a_group_version_lists_the_same_resources(both, root):
 
 
 def facts(schema):
-    """Without prose, Go's zero values as defaults, and the two ways to write one reference."""
+    """Without prose, Go's zero values as defaults, unions, the enums of items, and the two ways to refer."""
     if not isinstance(schema, dict):
         return schema
     kept = {name: value for name, value in schema.items() if name != "description" and (name != "default" or value)}
     kept |= kept.pop("allOf", [{}])[0]
     for name in kept.keys() & {"items", "additionalProperties"}:
         kept[name] = facts(kept[name])
+        if isinstance(kept[name], dict):
+            kept[name].pop("enum", None)
+    kept.pop("x-kubernetes-unions", None)
     if "properties" in kept:
         kept["properties"] = {name: facts(inner) for name, inner in kept["properties"].items()}
     return kept

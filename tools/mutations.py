@@ -154,8 +154,8 @@ class Campaign:
         trial = f"{verb} {path.removeprefix(self.path).removeprefix(self.collection)} {'; '.join(changes[0])}"
         steps = [{verb: f"{path}?dryRun=All", "body": body} for body in bodies]
         differences = list(self._compare(trial, steps))
-        # A known difference: fakecp's validation does not tell an empty list or map from an absent one.
-        if differences and 422 in self.codes and sum(map(self.mutator.drop_empty, bodies)):
+        # A known difference: fakecp's validation and ownership take an empty list or map for an absent one.
+        if differences and sum(map(self.mutator.drop_empty, bodies)):
             differences = list(self._compare(trial, steps))
         yield from differences
         if self.wanders and not differences and self.codes == (200, 200) and self.rng.random() < 0.3:

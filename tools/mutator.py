@@ -75,9 +75,9 @@ class Mutator:
         return f"set {_spelt(steps)} to {json.dumps(parent[steps[-1]])}"
 
     def drop_empty(self, obj: Json) -> int:
-        """Remove the fields that hold an empty list or map, and count them."""
+        """Remove the fields that hold an empty list, map or byte string, and count them."""
         places = self._places(obj, self._root, ())
-        empty = [steps for steps, value, node in places if not value and node.type in ("array", "map")]
+        empty = [steps for steps, value, node in places if not value and node.type in ("array", "map", "bytes")]
         for steps in reversed(empty):
             del _parent(obj, steps)[steps[-1]]
         return len(empty)

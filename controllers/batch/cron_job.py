@@ -30,8 +30,7 @@ class CronJobController(Controller[ObjectKey]):
         if owner is None:
             return None
         children = self.client.indexed(JOBS, cache.by_owner, meta.uid(owner))
-        owner = await self._take_stock(owner, children)
-        await self._trim_history(owner, children)
+        owner = await self._take_stock(owner, children, trimmed=await self._trim_history(owner, children))
         if meta.is_deleting(owner) or owner["spec"].get("suspend"):
             return None
         schedule, now = await self._schedule(owner), self.clock.now()
@@ -42,7 +41,7 @@ class CronJobController(Controller[ObjectKey]):
             await self._run(owner, due)
         return soonest([schedule.after(schedule.latest(_last_run(owner), now) or _last_run(owner))])
 
-    async def _take_stock(self, owner: Object, children: Iterable[Object]) -> Object:
+    async def _take_stock(self, owner: Object, children: Iterable[Object], trimmed: list[Object]) -> Object:
         """Bring the list of active Jobs up to date."""
         status, by_uid = owner["status"], {meta.uid(job): job for job in children}
         listed = {each.get("uid"): each for each in status.get("active", ())}
@@ -56,7 +55,7 @@ class CronJobController(Controller[ObjectKey]):
         )
         for uid, job in by_uid.items():
             name, ending = meta.name(job), jobs.ending(job)
-            if ending and uid in listed:
+            if ending and uid in listed and job not in trimmed:
                 await self.events.normal(
                     owner, "SawCompletedJob", f"Saw completed job: {name}, condition: {ending['type']}"
                 )
@@ -68,13 +67,16 @@ class CronJobController(Controller[ObjectKey]):
                 await self.events.normal(owner, "MissingJob", f"Active job went missing: {each.get('name', '')}")
         return owner
 
-    async def _trim_history(self, owner: Object, children: Iterable[Object]) -> None:
+    async def _trim_history(self, owner: Object, children: Iterable[Object]) -> list[Object]:
+        trimmed = []
         kept = [job for job in children if not meta.is_deleting(job)]
         kept.sort(key=lambda job: job["status"].get("startTime") or job["metadata"]["creationTimestamp"])
         for outcome, limit in HISTORY_LIMITS.items():
             finished = [job for job in kept if jobs.true_condition(job, outcome)]
-            for job in finished[: max(len(finished) - owner["spec"].get(limit, len(finished)), 0)]:
-                await self._delete(owner, meta.name(job))
+            trimmed += finished[: max(len(finished) - owner["spec"].get(limit, len(finished)), 0)]
+        for job in trimmed:
+            await self._delete(owner, meta.name(job))
+        return trimmed
 
     async def _schedule(self, owner: Object) -> cron.Schedule | None:
         text = owner["spec"]["schedule"]

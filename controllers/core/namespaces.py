@@ -62,7 +62,8 @@ class NamespaceDeleter(Controller[str]):
             if resource not in self._awaited:
                 self._awaited[resource] = self.context.worker.watch(Watch(resource, self._content_changed))
         if namespace := self.client.find(NAMESPACES, ObjectKey("", key)):
-            namespace = await self._report(namespace, _problems(left, refusals))
+            # Upstream says what is left only once the pods have gone.
+            namespace = await self._report(namespace, _problems({} if PODS in left else left, refusals))
             if not left:
                 others = [name for name in namespace["spec"].get("finalizers", ()) if name != FINALIZER]
                 await self.client.update(NAMESPACES, with_spec(namespace, finalizers=others), "finalize")

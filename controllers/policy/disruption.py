@@ -18,6 +18,11 @@ from fakecp.controllers.runtime.controller import Controller, Requeue, Watch, it
 DELETION_TIMEOUT_SECONDS = 120
 """How long a pod whose eviction was allowed counts as gone, though it has not been deleted."""
 WORKLOADS = {(r.group, r.kind): r for r in (REPLICATION_CONTROLLERS, DEPLOYMENTS, REPLICA_SETS, STATEFUL_SETS)}
+_UNMANAGED = (
+    "Pods selected by this PodDisruptionBudget (selector: {}) were found to be unmanaged. As a result, the status of "
+    "the PDB cannot be calculated correctly, which may result in undefined behavior. To account for these pods please "
+    'set ".spec.minAvailable" field of the PDB to an integer value.'
+)
 
 
 class UnknownScale(Exception):
@@ -77,9 +82,7 @@ class Disruption(Controller[ObjectKey]):
         owned = {owner["uid"]: pod for pod in covered if (owner := meta.controller_of(pod))}
         expected = sum(dict([await self._scale_behind(pod) for pod in owned.values()]).values())
         if not all(map(meta.controller_of, covered)):
-            selector = labels.to_text(budget["spec"].get("selector"))
-            message = f"The selector {quote(selector)} matches pods without a controller, which cannot be counted."
-            await self.events.warning(budget, "UnmanagedPods", f"{message} Set spec.minAvailable to an integer.")
+            await self.events.warning(budget, "UnmanagedPods", _UNMANAGED.format(_spelt(budget["spec"]["selector"])))
         if most is None:
             return expected, reconciling.share_of(expected, least, round_up=True)
         return expected, max(expected - reconciling.share_of(expected, most, round_up=True), 0)
@@ -136,3 +139,14 @@ def _group_and_kind(owner: Object) -> tuple[str, str]:
 
 def _deadline(since: str) -> float:
     return times.parse_timestamp(since) + DELETION_TIMEOUT_SECONDS
+
+
+def _spelt(selector: Object) -> str:
+    """As Go prints it."""
+    pairs = "".join(f"{key}: {value}," for key, value in sorted(selector.get("matchLabels", {}).items()))
+    terms = "".join(
+        f"LabelSelectorRequirement{{Key:{key},Operator:{operator},Values:[{' '.join(values)}],}},"
+        for key, operator, values in labels.requirements(selector.get("matchExpressions"))
+    )
+    parts = f"MatchLabels:map[string]string{{{pairs}}},MatchExpressions:[]LabelSelectorRequirement{{{terms}}},"
+    return f"&LabelSelector{{{parts}}}"

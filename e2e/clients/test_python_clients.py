@@ -21,7 +21,8 @@ def test_the_typed_client_creates_patches_replaces_and_deletes(fake_cluster):
         apps.replace_namespaced_deployment("web", "default", created)
     assert stale.value.status == 409
 
-    assert apps.delete_namespaced_deployment("web", "default").status == "Success"
+    apps.delete_namespaced_deployment("web", "default")
+    assert apps.list_namespaced_deployment("default").items == []
 
 
 def test_the_typed_client_pages_and_watches(fake_cluster):

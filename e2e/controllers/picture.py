@@ -20,8 +20,9 @@ DROPPED = {
 UNORDERED = {"endpoints", "addresses", "notReadyAddresses", "subsets", "taints"}
 STALE_CACHE = re.compile(
     r'the object has been modified|(pods|replicasets.apps|jobs.batch) \\?"[^ ]+" (not found|already exists)'
-    r'|could not find v1.PersistentVolumeClaim|persistentvolumeclaim \\?"[^ ]+" not found|status="not found"'
-    r"|Active job went missing|ReplicaSet has no controller"
+    r'|(persistentvolumeclaims?|statefulsets?.apps|endpointslices[.\w]*) \\?"[^ ]+" not found|status="not found"'
+    r"|could not find v1.PersistentVolumeClaim|Active job went missing|ReplicaSet has no controller"
+    r"|is not allocated; repairing|waiting for (first consumer|pod .* to be scheduled|ephemeral volume controller)"
 )
 """What the real controllers run into now and then on any server, because their caches lag behind their writes."""
 VARIABLE = (
@@ -72,7 +73,7 @@ def _is_a_controllers_decision(event):
 def _gist(event):
     """The numbers in a message depend on timing. The scheduler's messages have a test of their own."""
     message = event["message"].removeprefix("(combined from similar events): ")
-    source = event["reportingComponent"]
+    source = event["reportingComponent"] or event["source"]["component"]
     message = "" if source == "default-scheduler" else re.sub(r"\d+", "N", _steady(message))
     return f"{event['involvedObject']['kind']} {event['type']} {event['reason']} by {source}: {message}"
 
@@ -99,10 +100,11 @@ def _in_order(objects):
 
 
 def _steady(value, name=""):
-    if name == "nodeName":
+    if name in ("nodeName", "matchFields"):
         return "NODE"
     if isinstance(value, dict):
-        return {name: _steady(each, name) for name, each in value.items() if name not in DROPPED}
+        kept = {name: _steady(each, name) for name, each in value.items() if name not in DROPPED}
+        return {name: each for name, each in kept.items() if each or name != "annotations"}
     if isinstance(value, list):
         return (_in_order if name in UNORDERED else list)(map(_steady, value))
     if isinstance(value, str):

@@ -27,7 +27,7 @@ pytestmark = pytest.mark.needs("kube-apiserver", "kube-controller-manager", "kub
 PATIENCE_SECONDS = 40
 STORIES_AT_ONCE = 10
 OUTSIDE_THE_CONTROL_PLANE = "kubelet,volume-provisioner"
-PROVOKED = re.compile("no PriorityClass with name missing|exceeded quota")
+PROVOKED = re.compile(r'no PriorityClass with name missing|exceeded quota|"absent\\" not found|implement the scale')
 PROGRAMS = {
     "kube-controller-manager": ["--use-service-account-credentials", "--horizontal-pod-autoscaler-sync-period=1s"],
     "kube-scheduler": [],

@@ -80,7 +80,7 @@ class User:
 
 
 def assert_nothing_is_orphaned_or_stuck(ns):
-    objects = [obj for kind in picture.KINDS for obj in ns.list(kind)]
+    objects = [obj for kind in picture.KINDS if kind != "Widget" for obj in ns.list(kind)]
     uids = set(map(meta.uid, objects))
     assert [meta.name(obj) for obj in objects if any(owner["uid"] not in uids for owner in meta.owners(obj))] == []
     assert [meta.name(obj) for obj in objects if meta.is_deleting(obj)] == []

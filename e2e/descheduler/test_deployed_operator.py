@@ -65,7 +65,7 @@ def test_it_stops_working_when_a_rule_is_taken_away(deployed):
     deployed.change(mode="Automatic")
     deployed.next_cycle()
     assert deployed.placement() == {"worker-0": 2}
-    assert 'cannot get resource "deployments"' in deployed.problem
+    assert 'resource "deployments" in API group "apps"' in deployed.problem
     assert "is forbidden" in deployed.log(OPERATOR)
     deployed.patch(role, {"rules": rules})
     assert (deployed.problem, deployed.placement()["worker-0"]) == (None, 0)

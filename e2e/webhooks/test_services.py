@@ -49,5 +49,5 @@ def test_a_pods_story_has_what_webhooks_did(ours, bare_cluster):
     )
     ours.made(PODS, POD)
     story = bare_cluster.why("pod/a", namespace=ours.namespace)["text"]
-    assert "webhook check.example.com changed spec.hostname" in story
+    assert "webhook check.example.com set spec.hostname to h" in story
     assert 'failed calling webhook "broken.example.com"' in story

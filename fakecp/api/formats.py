@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from datetime import date
 
-from fakecp.api import names, patterns, times
+from fakecp.api import patterns, times
 
 _LETTER = r"a-zA-Z0-9\p{S}\p{L}"
 _HOSTNAME = (
@@ -155,8 +155,6 @@ _CHECKS: dict[str, Callable[[str], bool]] = {
     "date": _is_date,
     "duration": _parses(parse_duration),
     "datetime": _is_date_time,
-    "k8sshortname": lambda text: not names.dns_label(text),
-    "k8slongname": lambda text: not names.dns_subdomain(text),
 }
 
 

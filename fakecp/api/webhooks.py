@@ -18,6 +18,7 @@ from fakecp.api.meta import Object, ObjectKey
 
 REVIEW_VERSIONS = ("v1", "v1beta1")
 MAX_RESPONSE_BYTES = 64 * 2**20
+UNUSABLE_BUNDLE = "unable to load root certificates: unable to parse bytes as PEM block"
 
 Address = tuple[str, int]
 Resolver = Callable[[ObjectKey, int], Address | None]
@@ -108,9 +109,9 @@ def _service_url(service: Object) -> str:
 @functools.lru_cache(maxsize=64)
 def _trust(bundle: str) -> ssl.SSLContext:
     try:
-        context = ssl.create_default_context(cadata=base64.b64decode(bundle).decode().strip() or None)
+        context = ssl.create_default_context(cadata=base64.b64decode(bundle).decode() or None)
     except (ssl.SSLError, ValueError, TypeError):
-        raise ValueError("unable to load root certificates: unable to parse bytes as PEM block") from None
+        raise ValueError(UNUSABLE_BUNDLE) from None
     # As in Go: no demands on a certificate's extensions, and any certificate of the bundle is an anchor.
     context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
     context.hostname_checks_common_name = False

@@ -26,11 +26,14 @@ class Kind(NamedTuple):
     name: str
     shape: Shape
     default: Callable[[Object], None] = lambda obj: None
+    is_custom: bool = False
+    """Such an object keeps the type that it states, for validation to judge."""
 
     def decode(self, value: Any) -> tuple[Object, list[str]]:
         """A pruned and defaulted copy, and the paths of its unknown fields. Raises DecodeError."""
         obj, unknown = self.shape.decode(value)
-        obj["kind"], obj["apiVersion"] = self.name, self.api_version
+        for name, own in (("kind", self.name), ("apiVersion", self.api_version)):
+            obj[name] = (self.is_custom and obj.get(name)) or own
         if meta.dig(value, "metadata", "managedFields") == []:
             obj["metadata"]["managedFields"] = ownership.RESET
         self.default(obj)
@@ -38,7 +41,8 @@ class Kind(NamedTuple):
 
 
 def kind_of(served: Served) -> Kind:
-    return Kind(served.resource.api_version, served.resource.kind, served.shape, served.strategy.default)
+    resource, is_custom = served.resource, served.definition is not None
+    return Kind(resource.api_version, resource.kind, served.shape, served.strategy.default, is_custom)
 
 
 def subresource_kind(request: Request) -> Kind:
@@ -70,7 +74,7 @@ def _typed_body(request: Request, kind: Kind) -> Object:
         ) from None
     given_version, given_kind = given_version or kind.api_version, given_kind or kind.name
     try:
-        if given_kind != kind.name:
+        if given_kind != kind.name and not kind.is_custom:
             raise DecodeError(f"converting ({given_kind}) to ({kind.name}): unknown conversion")
         obj, unknown = kind.decode(body)
         report_unknown(request, unknown)
@@ -78,10 +82,13 @@ def _typed_body(request: Request, kind: Kind) -> Object:
         version = quote(given_version.rpartition("/")[2])
         raise BadRequest(f"{given_kind} in version {version} cannot be handled as a {kind.name}: {error}") from None
     if given_version != kind.api_version:
-        expected = f"does not match the expected API version ({kind.api_version})"
-        raise BadRequest(f"the API version in the data ({given_version}) {expected}")
+        raise wrong_version(given_version, kind.api_version)
     place_in_namespace(request, obj)
     return obj
+
+
+def wrong_version(given: str, expected: str) -> BadRequest:
+    return BadRequest(f"the API version in the data ({given}) does not match the expected API version ({expected})")
 
 
 def unrecognized(kind: str, problem: str, body: bytes) -> BadRequest:
@@ -91,9 +98,9 @@ def unrecognized(kind: str, problem: str, body: bytes) -> BadRequest:
 
 
 def report_unknown(request: Request, unknown: list[str]) -> None:
-    """Complain of unknown and repeated fields, in the order of the body."""
-    if not request.source.keys:
-        complain(request, [f"unknown field {quote(path)}" for path in unknown])
+    """Complain of unknown and repeated fields: in the order of the body, where one pass finds both."""
+    if not request.source.keys or request.served.definition:
+        complain(request, [*duplicates(request), *(f"unknown field {quote(path)}" for path in unknown)])
         return
     strays, below_strays = set(unknown), tuple(path + mark for path in unknown for mark in ".[")
     complain(
@@ -104,6 +111,10 @@ def report_unknown(request: Request, unknown: list[str]) -> None:
             if path in strays or (repeated and not path.startswith(below_strays))
         ],
     )
+
+
+def duplicates(request: Request) -> list[str]:
+    return [f"duplicate field {quote(path)}" for path, repeated in request.source.keys if repeated]
 
 
 def complain(request: Request, about_fields: Iterable[str]) -> None:

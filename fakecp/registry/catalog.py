@@ -63,7 +63,7 @@ class Catalog:
         for group, version in self._served:
             versions.setdefault(group, []).append(version)
         ordered = sorted(versions, key=lambda group: "" if group in self.builtin_groups else group)
-        return {group: sorted(versions[group], key=_version_rank) for group in ordered}
+        return {group: sorted(versions[group], key=version_rank) for group in ordered}
 
     def stored(self) -> list[Served]:
         """One for each collection, in its preferred version."""
@@ -75,7 +75,7 @@ class Catalog:
         return list(by_collection.values())
 
 
-def _version_rank(version: str) -> tuple[int, int, int, str]:
+def version_rank(version: str) -> tuple[int, int, int, str]:
     """Stable before beta before alpha, newer first; other names last."""
     match = re.fullmatch(r"v(\d+)(?:(alpha|beta)(\d+))?", version)
     if match is None:

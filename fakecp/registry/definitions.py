@@ -9,7 +9,7 @@ from fakecp.api.meta import Object
 from fakecp.api.resources import CRDS, Resource
 from fakecp.api.webhooks import Webhooks
 from fakecp.kinds.apiextensions import custom_object
-from fakecp.registry.catalog import Catalog
+from fakecp.registry.catalog import Catalog, version_rank
 from fakecp.registry.custom_conversion import CustomConversion
 from fakecp.registry.served import Served
 from fakecp.schema.structural import CustomShape
@@ -66,7 +66,7 @@ def serve(record: Record, version: Object, webhooks: Webhooks) -> Served:
     digest = hashlib.sha256(f"{resource.group}/{stored_as}/{resource.kind}".encode()).digest()
     entry["storageVersionHash"] = base64.b64encode(digest[:8]).decode()
     entry["columns"] = [["Name", "string", "name", 0]] + [
-        [column["name"], column["type"], column.get("format", ""), column.get("priority", 0)]
+        [column["name"], column["type"], column.get("format", ""), column.get("priority", 0), _description(column)]
         for column, _ in custom_object.printer_columns(version)
     ]
     possible: dict[str, Object] = {"status": {}, "scale": {"group": "autoscaling", "version": "v1", "kind": "Scale"}}
@@ -77,7 +77,22 @@ def serve(record: Record, version: Object, webhooks: Webhooks) -> Served:
         subresources={name: common | {"name": f"{resource.plural}/{name}"} | possible[name] for name in offered},
         collection=resource.name,
         load_shape=functools.partial(CustomShape, custom_object.schema_of(version)),
-        load_strategy=functools.partial(custom_object.CustomStrategy, resource.kind, version),
+        load_strategy=functools.partial(custom_object.CustomStrategy, version, _deprecation(crd, version)),
         conversion=CustomConversion(crd["spec"], version["name"], record.revision, webhooks),
         definition=crd,
     )
+
+
+def _description(column: Object) -> str:
+    return column.get("description") or f"Custom resource definition column (in JSONPath format): {column['jsonPath']}"
+
+
+def _deprecation(crd: Object, version: Object) -> str:
+    if not version.get("deprecated"):
+        return ""
+    group, kind, name = crd["spec"]["group"], crd["spec"]["names"]["kind"], version["name"]
+    current = [each["name"] for each in crd["spec"]["versions"] if each["served"] and not each.get("deprecated")]
+    newest = min([name, *current], key=version_rank)
+    advice = "" if newest == name else f"; use {group}/{newest} {kind}"
+    warning: str = version.get("deprecationWarning", f"{group}/{name} {kind} is deprecated{advice}")
+    return warning

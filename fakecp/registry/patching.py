@@ -28,11 +28,12 @@ def supported_types(served: Served) -> list[PatchType]:
 def patched(request: Request, kind: Kind, old: Object) -> Object:
     """The decoded result of a JSON, merge or strategic patch."""
     result, complaints = _patch(request, kind, old)
-    complaints[:0] = [f"duplicate field {quote(path)}" for path, repeated in request.source.keys if repeated]
+    complaints[:0] = bodies.duplicates(request)
     is_strategic = request.patch_type is PatchType.STRATEGIC
     try:
         given_version, given_kind = decode.type_meta(result)
-        if not is_strategic and (given_version or kind.api_version, given_kind or kind.name) != kind[:2]:
+        is_another = (given_version or kind.api_version, given_kind or kind.name) != kind[:2]
+        if is_another and not (is_strategic or kind.is_custom):
             raise DecodeError(f"converting ({given_version}, Kind={given_kind}) to ({kind.name}): unknown conversion")
         new, unknown = unstructured.convert(kind.decode, result) if is_strategic else kind.decode(result)
         prefix = "json patch " if request.patch_type is PatchType.JSON else ""
@@ -40,7 +41,8 @@ def patched(request: Request, kind: Kind, old: Object) -> Object:
         strays = [f"unknown field {quote(path)}" for path in in_order]
         bodies.complain(request, [*(prefix + complaint for complaint in complaints), *strays])
     except DecodeError as error:
-        shown = go_text.plain(request.body) if is_strategic else orjson.dumps(result).decode()
+        order = orjson.OPT_SORT_KEYS if kind.is_custom else 0
+        shown = go_text.plain(request.body) if is_strategic else orjson.dumps(result, option=order).decode()
         raise Invalid.of("", "", "", [field.invalid("patch", shown, str(error))]) from None
     return new
 

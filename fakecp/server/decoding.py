@@ -44,6 +44,17 @@ def attach_body(request: Request, content_type: str, body: bytes) -> None:
             request.body, request.source = _parse(request, media or JSON, body)
         except ValueError as error:
             raise _unreadable(request, media or JSON, str(error), body) from None
+        if request.served.definition and request.verb in ("create", "update") and request.subresource != "scale":
+            _require_type(request, body)
+
+
+def _require_type(request: Request, body: bytes) -> None:
+    """Only a built-in kind can be told from its route."""
+    if isinstance(request.body, dict) and request.body.get("kind") in (None, ""):
+        problem = f"Object 'Kind' is missing in '{body.decode(errors='replace')}'"
+        raise bodies.unrecognized(request.resource.kind, problem, body)
+    if isinstance(request.body, dict) and request.body.get("apiVersion") in (None, ""):
+        raise bodies.wrong_version("", request.resource.api_version)
 
 
 def _unreadable(request: Request, media: str, problem: str, body: bytes) -> StatusError:

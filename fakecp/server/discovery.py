@@ -42,7 +42,7 @@ def routes(catalog: Catalog) -> list[Route]:
         served = catalog.in_version(name, request.path_params["version"])
         if not served:
             raise routing.unknown(catalog, name)
-        entries = [_published(entry) for each in served for entry in (each.entry, *each.subresources.values())]
+        entries = [_published(entry) for each in served for entry in (_entry(each), *each.subresources.values())]
         header = {"kind": "APIResourceList"} | ({"apiVersion": "v1"} if name else {})
         return _reply(request, header | {"groupVersion": served[0].resource.api_version, "resources": entries})
 
@@ -62,6 +62,13 @@ def _reply(request: Request, document: Object) -> Response:
 def _group(name: str, versions: list[str]) -> Object:
     listed = [{"groupVersion": f"{name}/{version}", "version": version} for version in versions]
     return {"name": name, "versions": listed, "preferredVersion": listed[0]}
+
+
+def _entry(served: Served) -> Object:
+    """While its CRD is being deleted, a resource offers no verb that writes."""
+    if served.definition and meta.is_deleting(served.definition):
+        return served.entry | {"verbs": ["delete", "deletecollection", "get", "list", "watch"]}
+    return served.entry
 
 
 def _published(entry: Object) -> Object:
@@ -94,4 +101,4 @@ def _aggregated_resource(served: Served) -> Object:
     described = {"resource": resource.plural, "scope": scope, "singularResource": served.entry["singularName"]}
     meta.carry_over(served.entry, described, "shortNames", "categories")
     meta.put(described, "subresources", [{"subresource": name} | facts(e) for name, e in served.subresources.items()])
-    return described | facts(served.entry)
+    return described | facts(_entry(served))

@@ -7,6 +7,7 @@ from fakecp.schema import builtin
 GVK = "x-kubernetes-group-version-kind"
 
 _MACHINERY = "io.k8s.apimachinery.pkg"
+_DEFINITIONS = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1"
 _TEXT = {"type": "string"}
 _TIME = {"type": "string", "format": "date-time"}
 _INTEGER_OR_TEXT = [{"type": "integer"}, _TEXT]
@@ -24,6 +25,7 @@ _OPAQUE: dict[str, tuple[str, Object]] = {
     "FieldsV1": (builtin.META, {"type": "object"}),
     "Patch": (builtin.META, {"type": "object"}),
     "RawExtension": (f"{_MACHINERY}.runtime", {"type": "object"}),
+    "CustomResourceSubresourceStatus": (_DEFINITIONS, {"type": "object"}),
     "Quantity": (f"{_MACHINERY}.api.resource", {"oneOf": [_TEXT, {"type": "number"}]}),
     "IntOrString": (f"{_MACHINERY}.util.intstr", {"format": "int-or-string", "oneOf": _INTEGER_OR_TEXT}),
 }

@@ -105,8 +105,8 @@ class Renderer:
             for obj in objects
         ]
         columns = [
-            {"name": name, "type": kind, "format": style, "description": "", "priority": priority}
-            for name, kind, style, priority in (scaling.COLUMNS if is_scale else served.entry["columns"])
+            {"name": name, "type": kind, "format": style, "description": "".join(text), "priority": priority}
+            for name, kind, style, priority, *text in (scaling.COLUMNS if is_scale else served.entry["columns"])
         ]
         # On a watch only the first event has the columns.
         sent, self._columns_sent = self._columns_sent, True

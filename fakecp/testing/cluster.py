@@ -4,6 +4,7 @@ import builtins
 import contextlib
 import functools
 import os
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -119,7 +120,7 @@ class Cluster:
 
     def kubectl(self, *arguments: str, stdin: str | None = None) -> str:
         """What kubectl prints. If it fails, ClusterError carries its complaint."""
-        command = ["kubectl", f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self._folder}", *arguments]
+        command = ["kubectl", f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self._folder}/cache", *arguments]
         done = subprocess.run(command, input=stdin or "", capture_output=True, text=True, check=False)
         if done.returncode:
             raise ClusterError(done.stderr.strip() or done.stdout.strip())
@@ -223,6 +224,8 @@ class Cluster:
     def reset(self) -> None:
         """Go back to the state in which the cluster became ready, without faults and with an empty request log."""
         self._connection.control("POST", "reset")
+        # kubectl would go on believing in the CRDs that have gone.
+        shutil.rmtree(f"{self._folder}/cache/discovery", ignore_errors=True)
 
     def export(self, path: PathLike | None = None) -> str:
         """Every object as YAML, Secrets too. With a path it is also saved, for its owner alone."""

@@ -19,7 +19,6 @@ status:
   allocation:
     devices:
       results: [{request: a, driver: a, pool: a, device: a}]
-      config: [{source: FromClaim, requests: [a], opaque: {driver: a, parameters: {a: 1}}}]
   reservedFor: [{resource: pods, name: a, uid: a}]
   devices: [{driver: a, pool: a, device: a, networkData: {interfaceName: a, ips: [192.0.2.1/24]}}]
 ---

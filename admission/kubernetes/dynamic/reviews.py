@@ -20,6 +20,8 @@ _STATUS = {"status": str, "message": str, "reason": str, "code": int, "details":
 
 async def ask(caller: webhooks.Webhooks, hook: Object, view: View, *, mutating: bool) -> list[Object]:
     """The operations of the webhook's patch. Raises its refusal, or CallError."""
+    if not webhooks.is_usable_bundle(hook["clientConfig"].get("caBundle", "")):
+        raise CallError(f"could not get REST client: {webhooks.UNUSABLE_BUNDLE}")
     version = next(each for each in hook["admissionReviewVersions"] if each in webhooks.REVIEW_VERSIONS)
     uid = str(uuid.uuid4())
     question = {"uid": uid} | view.attributes() | view.objects()

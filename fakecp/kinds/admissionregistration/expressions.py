@@ -12,13 +12,13 @@ from fakecp.kinds import checks
 MAX_CONDITIONS = 64
 
 
-def validate(path: str, text: str, scope: Scope, *results: str) -> Errors:
+def validate(path: str, text: str, scope: Scope, *results: str, shown: str = "") -> Errors:
     try:
         admission.compiled(text, scope, *results)
     except InstantiationError as error:
         yield FieldError("InternalError", path, f"Internal error: {error}")
     except CompileError as error:
-        yield field.invalid(path, text, str(error))
+        yield field.invalid(path, shown or text, str(error))
 
 
 def validate_conditions(path: str, parent: Object, *, has_params: bool) -> Errors:

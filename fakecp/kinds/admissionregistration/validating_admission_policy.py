@@ -145,7 +145,8 @@ def _validate_annotations(policy: str, spec: Object, scope: Scope) -> Errors:
         elif len(text.encode()) > MAX_ANNOTATION_BYTES:
             yield field.required(f"{at}.valueExpression", f"must not exceed {MAX_ANNOTATION_BYTES} bytes in length")
         else:
-            yield from expressions.validate(f"{at}.valueExpression", text, scope, "string", "null_type")
+            given = annotation["valueExpression"]
+            yield from expressions.validate(f"{at}.valueExpression", text, scope, "string", "null_type", shown=given)
         yield from checks.repeated(f"{at}.key", key, seen)
 
 

@@ -70,8 +70,8 @@ class CustomStatusRules(UpdateRules):
 class CustomStrategy(Strategy):
     unconditional_update = False
 
-    def __init__(self, kind: str, version: Object) -> None:
-        self.schema, self._kind, self._version = schema_of(version), kind, version
+    def __init__(self, version: Object, deprecation: str) -> None:
+        self.schema, self._version, self.deprecation = schema_of(version), version, deprecation
         self._scale: Object = meta.dig(version, "subresources", "scale") or {}
         self._keywords = {keyword for inner in structural.subschemas(self.schema) for keyword in inner}
         self.subresources = {"status": CustomStatusRules(self)}
@@ -94,11 +94,8 @@ class CustomStrategy(Strategy):
         return self._validate(new, old, metadata.validate_common_update(new, old))
 
     def _validate(self, obj: Object, old: Any, of_metadata: Errors) -> Errors:
-        if obj["kind"] != self._kind:
-            problems = [field.invalid("kind", obj["kind"], f"must be {self._kind}")]
-        else:
-            problems = [*of_metadata, *json_schema.validate(self.schema, obj, old=old)]
-            problems += self.validate_scale(obj, "specReplicasPath", "statusReplicasPath", "labelSelectorPath")
+        problems = [*of_metadata, *json_schema.validate(self.schema, obj, old=old)]
+        problems += self.validate_scale(obj, "specReplicasPath", "statusReplicasPath", "labelSelectorPath")
         if structural.EMBEDDED in self._keywords:
             problems += embedded.validate(self.schema, obj, "")
         return self.with_lists_and_rules(problems, obj, old)

@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 
-from fakecp.api import conditions, field, formats, meta, names
+from fakecp.api import conditions, field, formats, meta, names, webhooks
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds import client_config, metadata
@@ -142,8 +142,7 @@ def _validate_conversion(crd: Object, old: Object | None) -> Errors:
         yield from client_config.validate(config_path, config)
         was_working = old and conditions.is_true(old, "Established") and establishing.has_usable_authority(old)
         if was_working and not establishing.has_usable_authority(crd):
-            detail = "unable to load root certificates: unable to parse bytes as PEM block"
-            yield field.invalid(f"{config_path}.caBundle", config["caBundle"], detail)
+            yield field.invalid(f"{config_path}.caBundle", config["caBundle"], webhooks.UNUSABLE_BUNDLE)
     yield from client_config.validate_review_versions(versions_path, webhook.get("conversionReviewVersions"), "")
 
 
@@ -151,9 +150,11 @@ def _validate_rest(crd: Object) -> Errors:
     stored, listed = crd["status"]["storedVersions"], crd["spec"]["versions"] or ()
     if not stored:
         yield field.invalid("status.storedVersions", None, "must have at least one stored version")
+    unclaimed = set(stored or ())
     for version in listed:
-        if version["storage"] and version["name"] not in stored:
+        if version["storage"] and version["name"] not in unclaimed:
             yield field.invalid("status.storedVersions", stored, f"must have the storage version {version['name']}")
+        unclaimed.discard(version["name"])
     for index, name in enumerate(stored or ()):
         if all(version["name"] != name for version in listed):
             yield field.invalid(f"status.storedVersions[{index}]", name, _REMOVED_VERSION.format(name))

@@ -1,4 +1,5 @@
 import math
+from collections.abc import Iterable
 from typing import Any
 
 from fakecp.api import field, meta
@@ -29,20 +30,24 @@ def _validate_queuing(path: str, queuing: Object) -> Errors:
         yield field.invalid(f"{path}.handSize", hand, detail)
 
 
-def _validate_shares(path: str, level: Object) -> Errors:
+def _validate_shares(path: str, level: Object, in_between: Iterable[field.FieldError] = ()) -> Errors:
     if (shares := level["nominalConcurrencyShares"]) < 0:
         yield field.invalid(f"{path}.nominalConcurrencyShares", shares, "must be a non-negative integer")
+    yield from in_between
     if not 0 <= (lendable := level["lendablePercent"]) <= 100:
         yield field.invalid(f"{path}.lendablePercent", lendable, "must be between 0 and 100, inclusive")
 
 
 def _validate_limited(limited: Object) -> Errors:
-    path, response = "spec.limited.limitResponse", limited["limitResponse"]
-    yield from _validate_shares("spec.limited", limited)
+    yield from _validate_shares("spec.limited", limited, _validate_response(limited["limitResponse"]))
     if (borrowing := limited.get("borrowingLimitPercent", 0)) < 0:
         yield field.invalid(
             "spec.limited.borrowingLimitPercent", borrowing, "if specified, must be a non-negative integer"
         )
+
+
+def _validate_response(response: Object) -> Errors:
+    path = "spec.limited.limitResponse"
     yield from checks.one_of(path, response, "type", ("Queue", "Reject"))
     if response["type"] == "Reject" and "queuing" in response:
         yield field.forbidden(f"{path}.queuing", "must be nil if limited.limitResponse.type is not Limited")

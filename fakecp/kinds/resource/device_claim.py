@@ -56,16 +56,16 @@ def _validate_option(path: str, option: Object) -> Errors:
 
 def _validate_request(path: str, request: Object) -> Errors:
     yield from checks.syntax(path, request, "name", names.dns_label)
+    yield from devices.items(path, request, "firstAvailable", _validate_option, 8)
+    yield from devices.unique(path, request, "firstAvailable", "name")
+    if "exactly" in request:
+        yield from _validate_wanted(f"{path}.exactly", request["exactly"])
     if "exactly" in request and "firstAvailable" in request:
         yield field.invalid(
             path, None, "exactly one of `exactly` or `firstAvailable` is required, but multiple fields are set"
         )
     elif "exactly" not in request and "firstAvailable" not in request:
         yield field.required(path, "exactly one of `exactly` or `firstAvailable` is required")
-    yield from devices.items(path, request, "firstAvailable", _validate_option, 8)
-    yield from devices.unique(path, request, "firstAvailable", "name")
-    if "exactly" in request:
-        yield from _validate_wanted(f"{path}.exactly", request["exactly"])
 
 
 class Requests:

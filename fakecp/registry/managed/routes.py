@@ -13,6 +13,7 @@ _ONLY_STATUS: tuple[str, ...] = ("metadata", "spec")
 _UNDONE = {
     ("pods", "status"): ("spec", "metadata.deletionTimestamp", "metadata.ownerReferences"),
     ("pods", "resize"): (),
+    ("pods", "ephemeralcontainers"): (),
     ("deployments.apps", "status"): ("spec", "metadata.labels"),
     ("apiservices.apiregistration.k8s.io", "status"): _ONLY_STATUS,
     ("customresourcedefinitions.apiextensions.k8s.io", "status"): _ONLY_STATUS,
@@ -21,6 +22,7 @@ _UNDONE = {
     ("resourceclaims.resource.k8s.io", "status"): _ONLY_STATUS,
     ("validatingadmissionpolicies.admissionregistration.k8s.io", "status"): _ONLY_STATUS,
     ("volumeattachments.storage.k8s.io", "status"): _ONLY_STATUS,
+    ("certificatesigningrequests.certificates.k8s.io", ""): ("spec", "status"),
     ("certificatesigningrequests.certificates.k8s.io", "status"): ("spec", "status.conditions"),
     ("certificatesigningrequests.certificates.k8s.io", "approval"): ("spec", "status.certificate"),
 }

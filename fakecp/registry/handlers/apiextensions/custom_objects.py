@@ -1,9 +1,10 @@
-from fakecp.api import meta
-from fakecp.api.errors import Forbidden
+from fakecp.api import field, meta
+from fakecp.api.errors import Forbidden, Invalid
 from fakecp.api.meta import Object
 from fakecp.registry.handlers.apiextensions.customresourcedefinitions import Definitions
 from fakecp.registry.request import Request, Single
 from fakecp.registry.stored import Stored
+from fakecp.schema import structural
 from fakecp.storage.store import Record
 
 
@@ -16,10 +17,27 @@ class CustomObjects(Stored):
             raise Forbidden.of(request.resource, meta.name(obj), why)
         return await super().insert(request, obj)
 
+    def prepare_create(self, request: Request, obj: Object) -> None:
+        super().prepare_create(request, obj)
+        _check_type(request, obj)
+
+    def prepare_update(self, request: Request, new: Object, old: Object) -> None:
+        super().prepare_update(request, new, old)
+        _check_type(request, new)
+
     async def commit(
         self, request: Request, obj: Object, current: Record | None, *, deleted: bool = False, code: int = 200
     ) -> Single:
+        if current is None and isinstance(shape := request.served.shape, structural.CustomShape):
+            # A create drops the status, and upstream gives it its defaults on the way out of storage.
+            structural.apply_defaults(shape.schema, obj)
         reply = await super().commit(request, obj, current, deleted=deleted, code=code)
         if deleted and (crd := request.served.definition) and meta.is_deleting(crd):
             await Definitions(self.backend).finish_deletion(meta.key(crd))
         return reply
+
+
+def _check_type(request: Request, obj: Object) -> None:
+    own = {"kind": request.resource.kind, "apiVersion": request.resource.api_version}
+    if problems := [field.invalid(key, obj[key], f"must be {own[key]}") for key in own if obj[key] != own[key]]:
+        raise Invalid.of(obj["apiVersion"].rpartition("/")[0], obj["kind"], request.name, problems)

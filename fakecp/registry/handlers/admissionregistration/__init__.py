@@ -1,0 +1,1 @@
+"""The handlers of admissionregistration.k8s.io."""
