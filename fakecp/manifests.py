@@ -28,7 +28,17 @@ def load(source: Source) -> list[Object]:
 
 def in_order(objects: Sequence[Object]) -> list[Object]:
     """What other objects depend on comes first; otherwise the order stays."""
-    return sorted(objects, key=lambda obj: _FIRST.index(obj["kind"]) if obj["kind"] in _FIRST else len(_FIRST))
+    return sorted(objects, key=_rank)
+
+
+def with_their_files(paths: Sequence[Path]) -> list[tuple[Path, Object]]:
+    """In the same order."""
+    found = [(file, obj) for path in paths for file in _files(path) for obj in load(file)]
+    return sorted(found, key=lambda pair: _rank(pair[1]))
+
+
+def _rank(obj: Object) -> int:
+    return _FIRST.index(obj["kind"]) if obj["kind"] in _FIRST else len(_FIRST)
 
 
 def read_file(path: Path) -> bytes:

@@ -5,6 +5,8 @@ from typing import Any
 
 import orjson
 
+from fakecp.api.field import quote
+
 _TYPE_NAMES = {
     dict: "map[string]interface {}",
     list: "[]interface {}",
@@ -50,3 +52,14 @@ def text(value: Any) -> str:
     if isinstance(value, float):
         return float_text(value)
     return "<nil>" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def literal(value: Any) -> str:
+    """Go's %#v."""
+    if isinstance(value, dict):
+        parts = [f"{quote(name)}:{literal(item)}" for name, item in sorted(value.items())]
+    elif isinstance(value, list):
+        parts = [literal(item) for item in value]
+    else:
+        return "interface {}(nil)" if value is None else quote(value) if isinstance(value, str) else text(value)
+    return f"{type_name(value)}{{{', '.join(parts)}}}"

@@ -1,5 +1,6 @@
-"""YAML as Kubernetes reads it: the result is JSON, so dates stay text and keys become text."""
+"""Read and write the YAML of files and requests."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,23 +8,43 @@ import orjson
 import yaml
 
 from fakecp.api.meta import Object
+from fakecp.api.yaml_reader import MAX_DEPTH, Reader
 
 
-class _Loader(yaml.CSafeLoader):
-    pass
+class _Dumper(yaml.CSafeDumper):
+    """Also quotes the text that only go-yaml takes for a boolean or a number."""
 
 
-for _tag in ("timestamp", "value"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda loader, node: str(node.value))
+_Dumper.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"([yYnN]|[-+]?[0-9_.]+([eE][-+]?[0-9]+)?|[-+]?0[oOXB]\w+)$"), None
+)
+
+
+def request_body(body: bytes) -> tuple[Any, list[str]]:
+    """The first document, and a complaint for each repeated key. Raises ValueError in Go's words, or RecursionError."""
+    reader = Reader(body)
+    try:
+        return next(reader.documents(), None), reader.repeats
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line}: " if error.problem_mark and error.problem_mark.line else ""
+        raise ValueError(f"yaml: {line}{error.problem}") from None
+    except yaml.YAMLError as error:
+        raise ValueError(f"yaml: {getattr(error, 'reason', error)}") from None
 
 
 def documents(text: str | bytes) -> list[Any]:
-    """The documents that are not empty. Raises ValueError."""
+    """The documents that are not empty. As in kubectl, the last of a repeated key counts. Raises ValueError."""
+    return _read(Reader(text))
+
+
+def _read(reader: Reader) -> list[Any]:
     try:
-        loaded = [document for document in yaml.load_all(text, _Loader) if document is not None]
-        return list(orjson.loads(orjson.dumps(loaded, option=orjson.OPT_NON_STR_KEYS)))
-    except (yaml.YAMLError, TypeError) as error:
-        raise ValueError(" ".join(str(error).split())) from None
+        # The round trip gives each alias a copy of its own.
+        return [orjson.loads(orjson.dumps(document)) for document in reader.documents() if document is not None]
+    except (RecursionError, TypeError):
+        raise ValueError(f"it nests more than {MAX_DEPTH} levels deep") from None
+    except yaml.YAMLError as error:
+        raise ValueError(re.sub(r'\s+in "<[a-z ]+>",|\s*\n\s*', " ", str(error)).replace("  ", " ")) from None
 
 
 def load(text: str | bytes) -> Any:
@@ -32,15 +53,17 @@ def load(text: str | bytes) -> Any:
 
 
 def only_document(text: str | bytes) -> Any:
-    """For a file of settings, where a second document would be ignored. Raises ValueError."""
-    first, *more = documents(text) or [None]
+    """For a file of settings, where a second document or a repeated key would be ignored. Raises ValueError."""
+    first, *more = _read(reader := Reader(text)) or [None]
+    if reader.repeats:
+        raise ValueError(reader.repeats[0])
     if more:
         raise ValueError(f"expected one YAML document, found {len(more) + 1}")
     return first
 
 
 def dump(value: Any) -> str:
-    return yaml.dump(orjson.loads(orjson.dumps(value)), Dumper=yaml.CSafeDumper, allow_unicode=True)
+    return yaml.dump(orjson.loads(orjson.dumps(value)), Dumper=_Dumper, allow_unicode=True)
 
 
 def manifests(loaded: list[Any]) -> Iterator[Object]:
@@ -49,6 +72,8 @@ def manifests(loaded: list[Any]) -> Iterator[Object]:
         if not isinstance(document, dict) or not all(isinstance(document.get(k), str) for k in ("apiVersion", "kind")):
             raise ValueError(f"document {number} is not a Kubernetes object: it needs apiVersion and kind")
         if document["kind"].endswith("List") and "items" in document:
-            yield from manifests(document["items"] or [])
+            if not isinstance(items := document["items"] or [], list):
+                raise ValueError(f"document {number}: items is not a list")
+            yield from manifests(items)
         else:
             yield document

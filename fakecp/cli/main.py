@@ -6,7 +6,7 @@ import logging
 import sys
 
 import fakecp
-from fakecp.api.errors import UsageError
+from fakecp.api.errors import InternalError, UsageError
 
 COMMANDS = {
     "up": "serve a cluster in the foreground",
@@ -42,7 +42,7 @@ def main() -> int:
     logging.basicConfig(level=logging.WARNING, format="fakecp: %(message)s")
     try:
         return int(arguments.run(arguments))
-    except UsageError as error:
+    except (UsageError, InternalError) as error:
         print(f"fakecp: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fakecp.api import conditions, meta
 from fakecp.api.errors import AlreadyExists, StatusError, UsageError
+from fakecp.api.field import quote
 from fakecp.api.meta import Object
-from fakecp.api.resources import CLUSTER_ROLES, Resource
+from fakecp.api.resources import CLUSTER_ROLES
+from fakecp.registry.served import Served
 from fakecp.schema import builtin
+from fakecp.schema.decode import DecodeError
 from fakecp.storage.store import Write
 
 if TYPE_CHECKING:
@@ -46,14 +50,14 @@ def plant(plane: ControlPlane, objects: Iterable[Object]) -> None:
         for condition in conditions.of(obj):
             condition["lastTransitionTime"] = now
         stamped = meta.with_metadata(obj, uid=plane.entropy.uid(), creationTimestamp=now)
-        writes.append(Write(_resource_of(plane, obj).name, stamped))
+        writes.append(Write(_served(plane, obj).resource.name, stamped))
     plane.store.commit(writes)
 
 
 async def apply(plane: ControlPlane, objects: Iterable[Object]) -> None:
     """Create or update objects through the whole request pipeline."""
     for obj in objects:
-        resource, name = _resource_of(plane, obj), meta.dig(obj, "metadata", "name") or ""
+        resource, name = _served(plane, obj).resource, meta.dig(obj, "metadata", "name") or ""
         namespace = (meta.dig(obj, "metadata", "namespace") or "default") if resource.namespaced else None
         placed = meta.with_metadata(obj | {"metadata": obj.get("metadata") or {}}, namespace=namespace)
         try:
@@ -68,8 +72,29 @@ async def apply(plane: ControlPlane, objects: Iterable[Object]) -> None:
             await plane.manager.settle(None)
 
 
-def _resource_of(plane: ControlPlane, obj: Object) -> Resource:
+async def apply_files(plane: ControlPlane, paths: Sequence[Path]) -> None:
+    """As kubectl does, this refuses a field that the kind does not have."""
+    from fakecp import manifests
+
+    for file, obj in manifests.with_their_files(paths):
+        try:
+            _check_fields(plane, obj)
+            await apply(plane, [obj])
+        except UsageError as error:
+            raise UsageError(f"{file}: {error}") from None
+
+
+def _check_fields(plane: ControlPlane, obj: Object) -> None:
+    try:
+        problems = [f"unknown field {quote(path)}" for path in _served(plane, obj).shape.decode(obj)[1]]
+    except DecodeError as error:
+        problems = [str(error)]
+    if problems:
+        raise UsageError(f"{obj['kind']} {meta.dig(obj, 'metadata', 'name') or ''!r}: {', '.join(problems)}")
+
+
+def _served(plane: ControlPlane, obj: Object) -> Served:
     served = plane.catalog.find_kind(obj["apiVersion"], obj["kind"])
     if served is None:
         raise UsageError(f'no matches for kind "{obj["kind"]}" in version "{obj["apiVersion"]}"')
-    return served.resource
+    return served

@@ -42,6 +42,8 @@ class Running:
 async def running(config: Config) -> AsyncIterator[Running]:
     async with contextlib.AsyncExitStack() as stack:
         log = stack.enter_context(contextlib.closing(RevisionLog(config.data)))
+        if (preset := log.setting("populated")) not in (None, config.preset):
+            raise UsageError(f"{config.data} holds a cluster of the preset {preset}: add --preset {preset}")
         # A data file remembers its port, so that the kubeconfigs handed out before a restart go on working.
         wanted_port = int(log.setting("port") or 0) if config.port is None else config.port
         listening = stack.enter_context(listener.bind(config.host, wanted_port, allow_remote=config.allow_remote))

@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 import functools
+import time
 
 import orjson
 from starlette.applications import Starlette
@@ -53,7 +54,7 @@ class ControlPlane:
 
         self.store = Store(log)
         self.credentials = _credentials(log)
-        self.clock = Clock(not_before=_last_seen(self.store))
+        self.clock = Clock(not_before=time.time() + float(log.setting("lead") or 0))
         self.entropy = Entropy(config.seed, self.store.revision)
         self.journal = Journal(self.clock)
 
@@ -112,22 +113,20 @@ class ControlPlane:
         for feature in self.features:
             feature.start()
         await self.manager.settle(None)
-        await self._apply_manifests()
+        if self.config.manifests:
+            await bootstrap.apply_files(self, self.config.manifests)
+            await self.manager.settle(None)
         self.baseline = Snapshot(self.store)
         self.journal.keep()
-
-    async def _apply_manifests(self) -> None:
-        if self.config.manifests:
-            from fakecp import manifests
-
-            await bootstrap.apply(
-                self, manifests.in_order([o for p in self.config.manifests for o in manifests.load(p)])
-            )
-            await self.manager.settle(None)
 
     def application(self) -> Starlette:
         routes = [route for feature in self.features for route in feature.routes()]
         return app.build(self.authenticator, self.registry, self.traffic, routes)
+
+    async def advance(self, seconds: float, timeout_seconds: float) -> None:
+        # Stored first, so that the clock does not go back however the server ends.
+        self.store.log.set_setting("lead", str(self.clock.now() + seconds - time.time()))
+        await self.manager.advance(seconds, timeout_seconds)
 
     def restore(self, snapshot: Snapshot) -> None:
         snapshot.restore()
@@ -138,7 +137,6 @@ class ControlPlane:
         self.manager.stop()
         for feature in self.features:
             feature.stop()
-        self.store.log.set_setting("clock", str(self.clock.now()))
 
 
 def _credentials(log: RevisionLog) -> Credentials:
@@ -147,7 +145,3 @@ def _credentials(log: RevisionLog) -> Credentials:
     credentials = Credentials.generate()
     log.set_setting("credentials", orjson.dumps(dataclasses.asdict(credentials)).decode())
     return credentials
-
-
-def _last_seen(store: Store) -> float:
-    return float(store.log.setting("clock") or 0)

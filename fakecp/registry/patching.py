@@ -4,7 +4,7 @@ from typing import Any
 
 import orjson
 
-from fakecp.api import field
+from fakecp.api import field, go_values
 from fakecp.api.errors import BadRequest, Invalid, StatusError
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
@@ -15,7 +15,7 @@ from fakecp.registry.managed import ownership
 from fakecp.registry.managed.ownership import Ownership
 from fakecp.registry.request import Request
 from fakecp.registry.served import Served
-from fakecp.schema import decode, go_text, patches, strategic, unstructured
+from fakecp.schema import decode, patches, strategic, unstructured
 from fakecp.schema.decode import DecodeError
 
 _OPERATION_FIELDS = ("op", "path", "from", "value")
@@ -42,7 +42,7 @@ def patched(request: Request, kind: Kind, old: Object) -> Object:
         bodies.complain(request, [*(prefix + complaint for complaint in complaints), *strays])
     except DecodeError as error:
         order = orjson.OPT_SORT_KEYS if kind.is_custom else 0
-        shown = go_text.plain(request.body) if is_strategic else orjson.dumps(result, option=order).decode()
+        shown = go_values.text(request.body) if is_strategic else orjson.dumps(result, option=order).decode()
         raise Invalid.of("", "", "", [field.invalid("patch", shown, str(error))]) from None
     return new
 

@@ -10,6 +10,7 @@ from fakecp.api.meta import Object
 from fakecp.registry.request import Request
 from fakecp.storage.store import Record
 
+MAX_TERMS = 1000
 _METADATA_FIELDS: dict[str, Callable[[Object], str]] = {
     "metadata.name": meta.name,
     "metadata.namespace": meta.namespace,
@@ -23,6 +24,8 @@ class Selection:
             terms = field_selectors.parse(request.query.get("fieldSelector", ""))
         except ValueError as error:
             raise BadRequest(str(error)) from None
+        if len(terms) + len(self._labels.requirements) > MAX_TERMS:
+            raise BadRequest(f"fakecp takes selectors of {MAX_TERMS} terms at most")
         self.name = field_selectors.required(terms, "metadata.name")
         self.namespace = request.namespace or field_selectors.required(terms, "metadata.namespace")
         if request.name and terms and self.name != request.name:

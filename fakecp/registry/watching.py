@@ -14,7 +14,7 @@ DEFAULT_TIMEOUT_SECONDS = 1800
 BOOKMARK_SECONDS = 60
 LAST_BOOKMARK_SECONDS = 2
 """Before the timeout, so that the client resumes from a recent version."""
-MAX_BACKLOG = 50_000
+MAX_BACKLOG_BYTES = 64 * 2**20
 """A client that falls this far behind is dropped; it resumes from its last version, or lists again."""
 
 
@@ -29,6 +29,7 @@ class Watcher:
         self._timeout = options.integer(request.query, "timeoutSeconds") or DEFAULT_TIMEOUT_SECONDS
         self._bookmarks = options.flag(request.query, "allowWatchBookmarks")
         self._backlog: list[Change] = []
+        self._backlog_bytes = 0
         self._wake = asyncio.Event()
         self._closed = self._bookmark_due = False
 
@@ -50,6 +51,7 @@ class Watcher:
                 await self._wake.wait()
                 self._wake.clear()
                 changes, self._backlog, revision = self._backlog, [], self._store.revision
+                self._backlog_bytes = 0
                 events = await self._events(changes)
                 if self._bookmark_due and not self._closed:
                     self._bookmark_due = False
@@ -71,11 +73,12 @@ class Watcher:
     def _receive(self, change: Change) -> None:
         if self._closed or change.record.revision <= self._since:
             return
-        if len(self._backlog) >= MAX_BACKLOG:
+        if self._backlog_bytes > MAX_BACKLOG_BYTES:
             self._backlog.clear()
             self.close()
         elif self._request.namespace in ("", change.key.namespace):
             self._backlog.append(change)
+            self._backlog_bytes += len(change.record.raw)
             self._wake.set()
 
     def _ask_for_bookmark(self) -> None:

@@ -4,9 +4,10 @@ from collections import deque
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from fakecp.api import go_values
 from fakecp.api.errors import BadRequest, StatusError
 from fakecp.api.meta import Object
-from fakecp.schema import go_text, patches
+from fakecp.schema import patches
 from fakecp.schema.node import Node
 
 DIRECTIVE = "$patch"
@@ -47,7 +48,7 @@ def _obey(patch: Object) -> Object:
 
 
 def _unknown_directive(patch: Object) -> StatusError:
-    return StatusError(f"unknown patch type: {go_text.plain(patch[DIRECTIVE])} in map: {go_text.plain(patch)}")
+    return StatusError(f"unknown patch type: {go_values.text(patch[DIRECTIVE])} in map: {go_values.text(patch)}")
 
 
 def _subject(directive: str, what: str) -> str:
@@ -103,14 +104,14 @@ def _identity(node: Node) -> Identity:
         if not isinstance(item, dict):
             raise _wrong_type(item, {})
         if node.merge_key not in item:
-            raise StatusError(f"map: {go_text.plain(item)} does not contain declared merge key: {node.merge_key}")
+            raise StatusError(f"map: {go_values.text(item)} does not contain declared merge key: {node.merge_key}")
         return repr(item[node.merge_key])
 
     return identify
 
 
 def _wrong_type(found: Any, wanted: Any) -> StatusError:
-    return StatusError(f"expected a {go_text.type_name(wanted)}, but received a {go_text.type_name(found)}")
+    return StatusError(f"expected a {go_values.type_name(wanted)}, but received a {go_values.type_name(found)}")
 
 
 def _check_item_types(current: list[Any], patch: list[Any]) -> None:
@@ -118,7 +119,7 @@ def _check_item_types(current: list[Any], patch: list[Any]) -> None:
     if both and isinstance(both[0], list):
         raise patches.rejected()
     if len(set(map(type, both))) > 1:
-        raise StatusError(f"list element types are not identical: {go_text.plain([current, patch])}")
+        raise StatusError(f"list element types are not identical: {go_values.text([current, patch])}")
 
 
 def _merge_list(node: Node, current: list[Any], patch: list[Any]) -> list[Any]:
@@ -153,7 +154,7 @@ def _merge_in_order(node: Node, name: str, merged: Object, patch: Object, order:
             raise _wrong_type(value, [])
     remaining = map(identify, order)
     if order and not all(identify(item) in remaining for item in given if not _is_directed(item)):
-        lists = f"{go_text.plain(given)}\n doesn't match {SET_ORDER} list:\n{go_text.plain(order)}"
+        lists = f"{go_values.text(given)}\n doesn't match {SET_ORDER} list:\n{go_values.text(order)}"
         raise StatusError(f"The order in patch list:\n{lists}\n")
     if name in patch:
         listed = _merge_value(node, current, given) if name in merged else _without_directives(given)

@@ -6,7 +6,7 @@ That takes `2.0` for an integer, and has words of its own for a wrong type.
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from fakecp.schema import go_text
+from fakecp.api import go_values
 from fakecp.schema.decode import DecodeError, TypeMismatch
 
 T = TypeVar("T")
@@ -36,7 +36,7 @@ def _with_integers(value: Any) -> Any:
 
 def _reworded(error: TypeMismatch) -> str:
     wanted = error.node.type
-    found = _CONTAINERS.get(type(error.value)) or go_text.type_name(error.value)
+    found = _CONTAINERS.get(type(error.value)) or go_values.type_name(error.value)
     if wanted in _RESTORED:
         return f"cannot restore {_RESTORED[wanted]} {found}"
     if wanted not in _SCALARS:

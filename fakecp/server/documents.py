@@ -38,10 +38,10 @@ def read_json(body: bytes, *, merges_repeats: bool = False) -> tuple[Any, Source
 
 def read_yaml(body: bytes) -> tuple[Any, Source]:
     """Raises ValueError."""
-    from fakecp.server import yaml_bodies
+    from fakecp.api import yaml_text
 
     try:
-        value, repeats = yaml_bodies.load(body, MAX_DEPTH)
+        value, repeats = yaml_text.request_body(body)
     except RecursionError:
         raise _too_deep() from None
     _encoded(value)

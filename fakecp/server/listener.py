@@ -14,6 +14,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from fakecp.api.errors import UsageError
 
+MAX_HEAD_BYTES = 2**20
 KEEP_ALIVE_SECONDS = 3600
 """Longer than any client keeps an idle connection, so that none writes into one that is being closed."""
 
@@ -21,9 +22,27 @@ KEEP_ALIVE_SECONDS = 3600
 class _Connection(HttpToolsProtocol):
     """ASGI has no way to drop a connection, so each request finds one in its `state`."""
 
+    _head_bytes: int | None = 0
+    """Received while the headers are not complete. httptools would gather them without end."""
+
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self.app_state = {"hang_up": transport.abort}
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data)
+        if self._head_bytes is not None:
+            self._head_bytes += len(data)
+            if self._head_bytes > MAX_HEAD_BYTES and not self.transport.is_closing():
+                self.send_400_response(f"The headers are larger than {MAX_HEAD_BYTES} bytes.")
+
+    def on_message_begin(self) -> None:
+        self._head_bytes = 0
+        super().on_message_begin()
+
+    def on_headers_complete(self) -> None:
+        self._head_bytes = None
+        super().on_headers_complete()
 
 
 def _web_socket(**arguments: Any) -> asyncio.Protocol:

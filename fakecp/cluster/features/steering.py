@@ -58,7 +58,7 @@ class Steering(Feature):
     async def _advance(self, request: Request) -> Object:
         asked = await control.body_as(Advance, request)
         async with self.plane.steering:
-            await self.plane.manager.advance(asked.seconds, asked.timeout_seconds)
+            await self.plane.advance(asked.seconds, asked.timeout_seconds)
         return await self._clock(request)
 
     async def _freeze(self, request: Request) -> Object:

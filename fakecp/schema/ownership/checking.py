@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fakecp.schema import go_text
+from fakecp.api import go_values
 from fakecp.schema.node import Node
 from fakecp.schema.ownership import field_sets, items
 
@@ -50,12 +50,14 @@ def _item_problems(node: Node, values: list[Any], path: str, may_repeat: bool) -
 
 def _mismatch(node: Node, value: Any) -> str | None:
     if node.type in _TEXTS:
-        return None if type(value) is str else f"string, got &value.valueUnstructured{{Value:{go_text.literal(value)}}}"
+        return (
+            None if type(value) is str else f"string, got &value.valueUnstructured{{Value:{go_values.literal(value)}}}"
+        )
     if node.type in _NUMBERS:
-        return None if type(value) in (int, float) else f"numeric (int or float), got {go_text.type_name(value)}"
+        return None if type(value) in (int, float) else f"numeric (int or float), got {go_values.type_name(value)}"
     wanted = {"object": "map", "map": "map", "array": "list"}.get(node.type)
     if node.type == "bool" and type(value) is not bool:
         wanted = "boolean"
     if node.type in ("Quantity", "IntOrString") and isinstance(value, dict | list):
         wanted = "any scalar"
-    return wanted and f"{wanted}, got &{{{go_text.plain(value)}}}"
+    return wanted and f"{wanted}, got &{{{go_values.text(value)}}}"

@@ -9,8 +9,8 @@ from typing import Any
 
 import orjson
 
+from fakecp.api import go_values
 from fakecp.api.field import quote
-from fakecp.schema import go_text
 
 FieldSet = dict[str, Any]
 Path = tuple[str, ...]
@@ -111,7 +111,7 @@ def _spell_step(step: str) -> str:
 
 
 def _spell_value(value: Any) -> str:
-    return quote(value) if isinstance(value, str) else "null" if value is None else go_text.plain(value)
+    return quote(value) if isinstance(value, str) else "null" if value is None else go_values.text(value)
 
 
 def parse(given: Any) -> FieldSet:

@@ -1,4 +1,4 @@
-"""A YAML body as the real server reads it: the first document, with go-yaml's idea of a scalar, and sorted keys."""
+"""YAML as kubectl and the real server read it: JSON values, with go-yaml's idea of a scalar, and sorted keys."""
 
 import base64
 import re
@@ -7,10 +7,10 @@ from typing import Any
 
 import yaml
 
-from fakecp.schema import go_text
+from fakecp.api import go_values
 
-MAX_VALUES = 1_000_000
-"""With aliases spelt out."""
+MAX_DEPTH = 200
+MAX_ALIASED_VALUES = 1_000_000
 
 _WORDS: dict[str, Any] = {
     spelling: value
@@ -24,36 +24,26 @@ _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 _TAG = "tag:yaml.org,2002:"
 
 
-def load(body: bytes, max_depth: int) -> tuple[Any, list[str]]:
-    """The value, and a complaint for each repeated key. Raises ValueError, and RecursionError past the depth."""
-    reader = _Reader(body, max_depth)
-    try:
-        return reader.document(), reader.repeats
-    except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line}: " if error.problem_mark and error.problem_mark.line else ""
-        raise ValueError(f"yaml: {line}{error.problem}") from None
-    except yaml.YAMLError as error:
-        raise ValueError(f"yaml: {getattr(error, 'reason', error)}") from None
-
-
-class _Reader:
+class Reader:
     """Works on the parser's events, because libyaml's composer has no bound on depth."""
 
-    def __init__(self, body: bytes, max_depth: int) -> None:
+    def __init__(self, text: str | bytes) -> None:
         self.repeats: list[str] = []
-        self._events: Iterator[Any] = yaml.parse(body, yaml.CSafeLoader)
-        self._max_depth = max_depth
+        """A complaint for each repeated key so far."""
+        self._events: Iterator[Any] = yaml.parse(text, yaml.CSafeLoader)
         self._anchors: dict[str, tuple[Any, int]] = {}
-        self._values = 0
+        self._values = self._aliased = 0
 
-    def document(self) -> Any:
-        first = next((event for event in self._events if isinstance(event, yaml.NodeEvent)), None)
-        value = first and self._value(first, 0)
-        next(self._events, None)
-        return value
+    def documents(self) -> Iterator[Any]:
+        """Raises YAMLError or ValueError, and RecursionError past the depth."""
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent):
+                value = self._value(event, 0)
+                next(self._events, None)
+                yield value
 
     def _value(self, event: Any, depth: int) -> Any:
-        if depth > self._max_depth:
+        if depth > MAX_DEPTH:
             raise RecursionError
         if isinstance(event, yaml.AliasEvent):
             return self._alias(str(event.anchor))
@@ -77,7 +67,8 @@ class _Reader:
             raise ValueError(f"yaml: unknown anchor '{anchor}' referenced")
         value, count = self._anchors[anchor]
         self._values += count
-        if self._values > MAX_VALUES:
+        self._aliased += count
+        if self._aliased > MAX_ALIASED_VALUES:
             raise ValueError("yaml: document contains excessive aliasing")
         return value
 
@@ -87,13 +78,13 @@ class _Reader:
             key, start = self._value(event, depth), next(self._events)
             value = self._value(start, depth)
             if key is None or isinstance(key, dict | list):
-                raise ValueError(f"yaml: invalid map key: {go_text.literal(key)}")
+                raise ValueError(f"yaml: invalid map key: {go_values.literal(key)}")
             is_merge = key == "<<" and isinstance(event, yaml.ScalarEvent) and event.implicit[0]
             for name, item in _merged(value) if is_merge else [(key, value)]:
-                if go_text.plain(name) in members:
+                if (spelt := name if type(name) is str else go_values.text(name)) in members:
                     line = start.start_mark.line + 1
-                    self.repeats.append(f"line {line}: key {go_text.literal(name)} already set in map")
-                members[go_text.plain(name)] = item
+                    self.repeats.append(f"line {line}: key {go_values.literal(name)} already set in map")
+                members[spelt] = item
         return dict(sorted(members.items()))
 
 
