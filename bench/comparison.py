@@ -38,7 +38,8 @@ GET = Row("GET of a pod", "ms", 2.5)
 LIST = Row("LIST of 5,000 pods", "ms", 5)
 WATCH = Row("A write and its delivery to 100 watchers", "ms", 1.5)
 ROLLOUT = Row("1,000 replicas on 50 nodes, until Ready", "ms", 2)
-ROWS = (START, IDLE, LOADED, RESET, CREATE, CREATE_MANY, CUSTOM, GET, LIST, WATCH, ROLLOUT)
+BOUND = Row("The same, until all are bound", "ms", 2)
+ROWS = (START, IDLE, LOADED, RESET, CREATE, CREATE_MANY, CUSTOM, GET, LIST, WATCH, ROLLOUT, BOUND)
 
 Results = Iterator[tuple[Row, float]]
 
@@ -106,15 +107,23 @@ def rollout(server: Server) -> Results:
     link = server.link()
     for index in range(NODES):
         link.request("POST", "/api/v1/nodes", workers.node(f"node-{index}", {}, {}, {"fakecp.test/kubelet": "on"}))
-    roll_out(link, "warm", 1)
+    link.request("POST", objects.DEPLOYMENTS, objects.deployment("warm", 1))
+    wait_for_status(link, "warm", "readyReplicas", 1)
     while any("taints" in node["spec"] for node in link.get("/api/v1/nodes")["items"]):
         time.sleep(0.1)
-    yield ROLLOUT, 1000 * seconds(lambda: roll_out(link, "web", REPLICAS))
+    began = time.perf_counter()
+    link.request("POST", objects.DEPLOYMENTS, objects.deployment("web", REPLICAS))
+    wait_for_status(link, "web", "replicas", REPLICAS)
+    # Up to here the reference does not wait for our kubelet, which makes one request at a time.
+    while link.get(f"{PODS}?fieldSelector=spec.nodeName=&resourceVersion=0")["items"]:
+        time.sleep(0.2)
+    yield BOUND, 1000 * (time.perf_counter() - began)
+    wait_for_status(link, "web", "readyReplicas", REPLICAS)
+    yield ROLLOUT, 1000 * (time.perf_counter() - began)
 
 
-def roll_out(link: Link, name: str, replicas: int) -> None:
-    link.request("POST", objects.DEPLOYMENTS, objects.deployment(name, replicas))
-    while link.get(f"{objects.DEPLOYMENTS}/{name}")["status"].get("readyReplicas") != replicas:
+def wait_for_status(link: Link, deployment: str, field: str, value: int) -> None:
+    while link.get(f"{objects.DEPLOYMENTS}/{deployment}")["status"].get(field) != value:
         time.sleep(0.02)
 
 

@@ -36,6 +36,8 @@ class Cache(Generic[E]):
     def __init__(self) -> None:
         self._entries: dict[ObjectKey, E] = {}
         self._indexes: dict[Index, dict[str, set[ObjectKey]]] = {}
+        self._orders: dict[str, list[ObjectKey]] = {}
+        """Of the namespaces that were listed since a key last came or went."""
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -44,21 +46,27 @@ class Cache(Generic[E]):
         return self._entries.get(key)
 
     def indexed(self, index: Index, value: str) -> list[E]:
+        return [self._entries[key] for key in self._keys(index, value)]
+
+    def _keys(self, index: Index, value: str) -> list[ObjectKey]:
         if index not in self._indexes:
             built = self._indexes.setdefault(index, {})
             for key, entry in self._entries.items():
                 for found in index(entry.object):
                     built.setdefault(found, set()).add(key)
-        return [self._entries[key] for key in sorted(self._indexes[index].get(value, ()))]
+        return sorted(self._indexes[index].get(value, ()))
 
     def list(self, namespace: str = "") -> list[E]:
-        if namespace:
-            return self.indexed(by_namespace, namespace)
-        return [self._entries[key] for key in sorted(self._entries, key="/".join)]
+        if namespace not in self._orders:
+            keys = self._keys(by_namespace, namespace) if namespace else sorted(self._entries, key="/".join)
+            self._orders[namespace] = keys
+        return [self._entries[key] for key in self._orders[namespace]]
 
     def put(self, key: ObjectKey, entry: E | None) -> None:
         """None removes the key."""
         previous = self._entries.get(key)
+        if previous is None or entry is None:
+            self._orders.clear()
         if entry is None:
             self._entries.pop(key, None)
         else:

@@ -17,16 +17,16 @@ MINUTE, HOUR, DAY, YEAR = 60, 3600, 86400, 365 * 86400
 
 @functools.lru_cache(maxsize=64)
 def _whole_second(seconds: int) -> str:
-    return "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}".format(*time.gmtime(seconds))
+    return "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z".format(*time.gmtime(seconds))
 
 
 def timestamp(seconds: float) -> str:
-    return _whole_second(int(seconds // 1)) + "Z"
+    return _whole_second(int(seconds // 1))
 
 
 def micro_timestamp(seconds: float) -> str:
     whole, micros = divmod(round(seconds * 1e6), 10**6)
-    return f"{_whole_second(whole)}.{micros:06}Z"
+    return f"{_whole_second(whole)[:-1]}.{micros:06}Z"
 
 
 @functools.lru_cache(maxsize=4096)

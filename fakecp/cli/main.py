@@ -1,6 +1,7 @@
 """Choose a command. Each is a module with `add_arguments(parser)` and `run(arguments) -> int`."""
 
 import argparse
+import gc
 import importlib
 import logging
 import sys
@@ -28,6 +29,8 @@ COMMANDS = {
 
 
 def main() -> int:
+    # Nearly all that the server holds is JSON without cycles. By default, looking for them takes a fifth of its time.
+    gc.set_threshold(50_000, 20, 100)
     parser = argparse.ArgumentParser(prog="fakecp", description="A Kubernetes and OpenShift control plane for tests.")
     parser.add_argument("--version", action="version", version=f"fakecp {fakecp.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

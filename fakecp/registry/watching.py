@@ -105,6 +105,10 @@ class Watcher:
         """An object that enters the selection is ADDED, and one that leaves it DELETED."""
         events = []
         for change in changes:
+            if self._selection.is_everything:
+                (record,) = await self._request.served.conversion.to_served([change.record])
+                events.append(("DELETED" if change.deleted else "MODIFIED" if change.previous else "ADDED", record))
+                continue
             states = [change.record, change.previous] if change.previous else [change.record]
             record, *earlier = await self._request.served.conversion.to_served(states)
             was_in = bool(earlier) and self._selection.matches(earlier[0].object)

@@ -62,15 +62,20 @@ class Renderer:
         if wanted == "Table":
             return self._table([record.object for record in listing.records], listing.metadata)
         if wanted:
-            items = [self._partial(record.object) for record in listing.records]
-            return orjson.dumps(self._meta_kind(wanted, metadata=listing.metadata, items=items or None))
+            partial = [self._partial(record.object) for record in listing.records]
+            return orjson.dumps(self._meta_kind(wanted, metadata=listing.metadata, items=partial or None))
         api_version = served.resource.api_version
         metadata = {"continue": ""} | listing.metadata if served.definition else listing.metadata
         head = orjson.dumps({"kind": served.list_kind, "apiVersion": api_version, "metadata": metadata})
         # The items of a built-in list carry no kind and apiVersion, which are the first bytes of each record.
         skip = 1 if served.definition else len(orjson.dumps({"kind": served.resource.kind, "apiVersion": api_version}))
-        joined = b",{".join([memoryview(record.raw)[skip:] for record in listing.records])
-        return b"".join((head[:-1], b',"items":[{' if joined else b',"items":[', joined, b"]}"))
+        items: list[bytes | memoryview] = [memoryview(record.raw)[skip:] for record in listing.records]
+        if not items:
+            return head[:-1] + b',"items":[]}'
+        # The frame goes into the outer items, so that the whole is copied only once.
+        items[0] = head[:-1] + b',"items":[{' + items[0]
+        items[-1] = bytes(items[-1]) + b"]}"
+        return b",{".join(items)
 
     async def _event_lines(self, events: Events) -> AsyncGenerator[bytes, None]:
         async with contextlib.aclosing(events.batches) as batches:

@@ -1,6 +1,9 @@
 """The entries of managedFields. They are shared with stored objects, so a change makes a new entry."""
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Callable, Iterable
+
+import orjson
 
 from fakecp.api import meta
 from fakecp.api.meta import Object
@@ -8,6 +11,7 @@ from fakecp.schema.ownership import field_sets
 from fakecp.schema.ownership.field_sets import FieldSet
 
 MAX_UPDATERS = 10
+MAX_SHARED_BYTES = 16 * 1024
 
 Identity = tuple[str, str, str, str]
 Entries = dict[Identity, Object]
@@ -16,9 +20,18 @@ Entries = dict[Identity, Object]
 def make(manager: str, operation: str, api_version: str, subresource: str, time: str | None, owned: FieldSet) -> Object:
     entry: Object = {"manager": manager, "operation": operation, "apiVersion": api_version}
     meta.put(entry, "time", time)
-    entry["fieldsType"], entry["fieldsV1"] = "FieldsV1", owned
+    entry["fieldsType"], entry["fieldsV1"] = "FieldsV1", _shared(owned)
     meta.put(entry, "subresource", subresource)
     return entry
+
+
+def _shared(owned: FieldSet) -> FieldSet:
+    """Objects from one template own the same fields, and a set takes more memory than what it describes."""
+    text = orjson.dumps(owned)
+    return _parsed(text) if len(text) < MAX_SHARED_BYTES else owned
+
+
+_parsed: Callable[[bytes], FieldSet] = functools.lru_cache(maxsize=256)(orjson.loads)
 
 
 def identity(entry: Object) -> Identity:
@@ -71,7 +84,7 @@ def release(entries: Entries, fields: FieldSet) -> Entries:
     remaining = {}
     for who, entry in entries.items():
         if owned := field_sets.difference(entry["fieldsV1"], fields):
-            remaining[who] = entry if owned is entry["fieldsV1"] else entry | {"fieldsV1": owned}
+            remaining[who] = entry if owned is entry["fieldsV1"] else entry | {"fieldsV1": _shared(owned)}
     return remaining
 
 
