@@ -131,7 +131,8 @@ class RemoteClient:
     ) -> Object:
         path, headers = resource.path(*key, subresource), self._headers | {"Content-Type": media}
         answer = await asyncio.to_thread(self._transport.request, method, path, None, body, headers)
-        if informer := self._informers.get(resource):
+        # Whoever evicts keeps count of that itself, and is spared a request for each pod.
+        if subresource != "eviction" and (informer := self._informers.get(resource)):
             if method != "DELETE" and answer.get("kind") == resource.kind:
                 informer.written(answer)
             else:

@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 
 from fakecp.api import go_values
+from fakecp.api.nesting import MAX_DEPTH
 
-MAX_DEPTH = 200
 MAX_ALIASED_VALUES = 1_000_000
 
 _WORDS: dict[str, Any] = {

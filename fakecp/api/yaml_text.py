@@ -8,7 +8,8 @@ import orjson
 import yaml
 
 from fakecp.api.meta import Object
-from fakecp.api.yaml_reader import MAX_DEPTH, Reader
+from fakecp.api.nesting import MAX_DEPTH
+from fakecp.api.yaml_reader import Reader
 
 
 class _Dumper(yaml.CSafeDumper):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from fakecp.admission.plugin import OpenShiftRules
+from fakecp.api import quantity
 from fakecp.api.errors import UsageError
 
 PresetName = Literal["default", "kubernetes", "openshift", "sno"]
@@ -31,6 +32,13 @@ class NodePool(Settings):
     labels: dict[str, str] = field(default_factory=dict)
     annotations: dict[str, str] = field(default_factory=dict)
     taints: list[dict[str, str]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        for resource, amount in self.capacity.items():
+            try:
+                quantity.parse(str(amount))
+            except ValueError:
+                raise ValueError(f"capacity.{resource}: {amount!r} is no quantity, such as 4 or 16Gi") from None
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,8 @@ class Config(Settings):
     def __post_init__(self) -> None:
         if min([self.nodes or 0, *(pool.count for pool in self.node_pools)]) < 0:
             raise UsageError("the number of nodes cannot be negative")
+        if odd := [name for name in self.tls_names if not re.fullmatch("[-A-Za-z0-9_.:*]+", name)]:
+            raise UsageError(f"{odd[0]!r} is neither a host name in ASCII nor an address")
         for service, port in self.webhook_services.items():
             if not re.fullmatch("[^/:]+/[^/:]+=[0-9]{1,5}", f"{service}={port}") or not 0 < int(port) < 2**16:
                 raise UsageError(f"a webhook's service is given as NAMESPACE/NAME=PORT, not as {service}={port}")

@@ -9,6 +9,7 @@ from typing import Any
 
 import orjson
 
+from fakecp.api import nesting
 from fakecp.api.errors import Invalid, RequestEntityTooLarge
 from fakecp.api.meta import Object, clone
 
@@ -58,6 +59,7 @@ def json_patch(target: Object, operations: list[Object]) -> Any:
             document.perform(operation)
         except (LookupError, TypeError, AttributeError, Invalid):
             raise Inapplicable(document.explain(operation)) from None
+    nesting.check_object(document.root)
     return document.root
 
 
@@ -124,11 +126,11 @@ class _Document:
         return parent.pop(key)
 
     def _copy(self, pointer: str) -> Any:
-        encoded = orjson.dumps(self._get(pointer))
-        self._copied_bytes += len(encoded)
+        value = self._get(pointer)
+        self._copied_bytes += len(nesting.encoded(value))
         if self._copied_bytes > MAX_COPIED_BYTES:
             raise rejected()
-        return orjson.loads(encoded)
+        return clone(value)
 
     def _add(self, pointer: str, value: Any) -> None:
         parent, key = self._locate(pointer)

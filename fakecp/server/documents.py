@@ -7,12 +7,9 @@ from typing import Any
 
 import orjson
 
-from fakecp.api import json_errors
-from fakecp.api.errors import BadRequest
+from fakecp.api import json_errors, nesting
 from fakecp.registry.request import Source
 
-MAX_DEPTH = 200
-_ENCODER_DEPTH = 254
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -25,14 +22,14 @@ def read_json(body: bytes, *, merges_repeats: bool = False) -> tuple[Any, Source
     try:
         value = orjson.loads(body)
         # Every key has its colon, so none was lost if the count holds.
-        if _encoded(value).count(b":") == body.count(b":"):
+        if nesting.encoded(value).count(b":") == body.count(b":"):
             return value, Source(len(body))
     except orjson.JSONDecodeError:
         pass
     pairs = _written(body)
     keys = list(_keys(pairs, ""))
     value = _value(pairs, merges_repeats)
-    _encoded(value)
+    nesting.encoded(value)
     return value, Source(len(body), keys if any(repeated for _, repeated in keys) else ())
 
 
@@ -43,8 +40,8 @@ def read_yaml(body: bytes) -> tuple[Any, Source]:
     try:
         value, repeats = yaml_text.request_body(body)
     except RecursionError:
-        raise _too_deep() from None
-    _encoded(value)
+        raise nesting.too_deep() from None
+    nesting.encoded(value)
     return value, Source(len(body), repeats=repeats)
 
 
@@ -55,20 +52,6 @@ def read_applied(body: bytes) -> tuple[Any, Source]:
     except ValueError:
         return read_yaml(body)
     return read_yaml(body) if source.keys else (value, source)
-
-
-def _encoded(value: Any) -> bytes:
-    """Wrapped, so that the encoder's own limit finds what nests too deep to be stored with its managedFields."""
-    for _ in range(_ENCODER_DEPTH - MAX_DEPTH):
-        value = [value]
-    try:
-        return orjson.dumps(value)
-    except TypeError:
-        raise _too_deep() from None
-
-
-def _too_deep() -> BadRequest:
-    return BadRequest(f"fakecp takes no body that nests more than {MAX_DEPTH} levels deep")
 
 
 def _written(body: bytes) -> Any:
@@ -84,14 +67,14 @@ def _written(body: bytes) -> Any:
     try:
         return json.JSONDecoder(object_pairs_hook=_Pairs, parse_constant=refuse, parse_int=whole).decode(text)
     except RecursionError:
-        raise _too_deep() from None
+        raise nesting.too_deep() from None
     except json.JSONDecodeError as error:
         raise ValueError(json_errors.as_go_says(error)) from None
 
 
 def _keys(value: Any, path: str, depth: int = 0) -> Iterator[tuple[str, bool]]:
-    if depth > MAX_DEPTH:
-        raise _too_deep()
+    if depth > nesting.MAX_DEPTH:
+        raise nesting.too_deep()
     if isinstance(value, _Pairs):
         seen = set()
         for name, item in value:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import ipaddress
+import resource
 import socket
 import tempfile
 from collections.abc import AsyncIterator
@@ -15,6 +16,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from fakecp.api.errors import UsageError
 
 MAX_HEAD_BYTES = 2**20
+OPEN_FILES = 10_000
 KEEP_ALIVE_SECONDS = 3600
 """Longer than any client keeps an idle connection, so that none writes into one that is being closed."""
 
@@ -53,6 +55,7 @@ def _web_socket(**arguments: Any) -> asyncio.Protocol:
 
 
 def bind(host: str, port: int, *, allow_remote: bool) -> socket.socket:
+    _allow_many_connections()
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         address = str(socket.getaddrinfo(host, None, family)[0][4][0])
@@ -61,6 +64,13 @@ def bind(host: str, port: int, *, allow_remote: bool) -> socket.socket:
         return socket.create_server((address, port), family=family)
     except (OSError, OverflowError, UnicodeError) as error:
         raise UsageError(f"cannot listen on {host} port {port}: {error}") from None
+
+
+def _allow_many_connections() -> None:
+    """Each watch is one, and a shell may start us with room for 256."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < OPEN_FILES:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES if hard < 0 else min(OPEN_FILES, hard), hard))
 
 
 @contextlib.asynccontextmanager

@@ -18,11 +18,12 @@ from fakecp.api.users import Access
 from fakecp.server.faults import Faults, Match
 
 LOG_SIZE = 10_000
-MAX_WATCHES = 5_000
+MAX_WATCHES = 2_000
 MESSAGE_LENGTH = 1_000
 TEST_KIT = "fakecp-test-kit"
 """The user agent of `Cluster`'s own helpers, which would otherwise use up faults and fill the log."""
 DROPPED = 0
+_CONFIDENTIAL = ("secrets", "tokenreviews")
 
 Answer = Callable[[], Awaitable[Response]]
 
@@ -117,7 +118,9 @@ class Traffic:
         code = DROPPED if response is None else response.status_code
         message = ""
         if response is not None and code >= 400 and response.media_type == "application/json":
-            message = orjson.loads(response.body).get("message", "")[:MESSAGE_LENGTH]
+            # The complaint about a body may quote it.
+            is_sensitive = access.resource in _CONFIDENTIAL and code in (400, 422, 500)
+            message = orjson.loads(response.body).get("reason" if is_sensitive else "message", "")[:MESSAGE_LENGTH]
         if code == 201 and access.verb != "create":
             # An update or an apply that creates needs that verb too.
             self.note_need(dataclasses.replace(access, verb="create"), allowed=True)
