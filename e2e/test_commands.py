@@ -1,3 +1,4 @@
+import json
 import select
 import signal
 import stat
@@ -5,6 +6,8 @@ import subprocess
 import sys
 
 import pytest
+
+from e2e import manifests
 
 FAKECP = [sys.executable, "-m", "fakecp"]
 
@@ -39,3 +42,10 @@ def test_demo_tells_the_three_stories():
     assert '{"cpushares": 409}' in told
     assert "Failed/Evicted: The node was low on resource: memory." in told
     assert "later it runs 3 on worker-1, 3 on worker-2." in told
+
+
+def test_a_big_node_pool_and_a_big_dump_show_progress(tmp_path):
+    dump = {"apiVersion": "v1", "kind": "List", "items": [manifests.config_map(f"map-{n}") for n in range(500)]}
+    (tmp_path / "dump.json").write_text(json.dumps(dump))
+    told = fakecp("run", "--nodes=500", "--controllers=none", f"--load={tmp_path / 'dump.json'}", "--", "true").stderr
+    assert {"fakecp: creating nodes: 400 of 500", "fakecp: loading objects: 100 of 500"} <= set(told.splitlines())

@@ -12,6 +12,7 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 def run(example, *command):
     done = subprocess.run([sys.executable, "-m", *command], cwd=EXAMPLES / example, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
     return done.stdout
 
 
@@ -23,3 +24,10 @@ def test_the_kopf_operator():
 @pytest.mark.needs("kubectl")
 def test_the_smoke_suite():
     assert run("smoke", "fakecp", "run", "--", "sh", "smoke.sh").count("\nok ") == 5
+
+
+@pytest.mark.needs("kubectl", "fakecp")
+def test_the_descheduler_trial():
+    told = run("descheduler-trial", "fakecp", "run", "--load=cluster.yaml", "--", "sh", "trial.sh", "policy.yaml")
+    moves = sorted((words[0], words[-1]) for words in map(str.split, told.splitlines()))
+    assert moves == [("arrives", "new")] * 2 + [("leaves", "old")] * 2

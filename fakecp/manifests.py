@@ -1,5 +1,6 @@
 """Read manifests from files, folders, text or objects."""
 
+import json
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -54,6 +55,6 @@ def _files(path: Path) -> Iterator[Path]:
 
 def _parse(text: str | bytes, origin: str) -> list[Object]:
     try:
-        return list(yaml_text.manifests(yaml_text.documents(text)))
-    except ValueError as error:
+        return list(yaml_text.manifests([json.loads(text)] if origin.endswith(".json") else yaml_text.documents(text)))
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"{origin}: {error}") from None

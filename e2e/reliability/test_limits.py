@@ -70,7 +70,7 @@ def test_bodies(send):
     for media, body in ((JSON, nested(201)), (JSON, nested(400_000)), (YAML, "- " * 1_000_000)):
         assert_refused(send("POST", CONFIG_MAPS, body, media), 400, "more than 200 levels")
     assert_refused(send("POST", CONFIG_MAPS, LAUGHS, YAML), 400, "excessive aliasing")
-    assert_refused(send("POST", CONFIG_MAPS, '{"a":' + "9" * 2_000_000 + "}", JSON), 400, "")
+    assert_refused(send("POST", CONFIG_MAPS, '{"data":' + "9" * 2_000_000 + "}", JSON), 400, "cannot unmarshal number")
 
 
 def test_patches(send):

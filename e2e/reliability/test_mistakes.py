@@ -1,11 +1,13 @@
 """Files as people save them read right, and a mistake is named in one line."""
 
 import codecs
+import json
 import socket
 
 import pytest
 
 import fakecp
+from e2e import manifests
 
 MANIFEST = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  city: Köln\n  at: 1:30\n  day: 2001-02-03\n"
 SAVED = {
@@ -21,6 +23,11 @@ POD = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n"
 def test_a_manifest_reads_the_same_however_it_was_saved(fake_cluster, tmp_path, content):
     (tmp_path / "a.yaml").write_bytes(content)
     assert fake_cluster.apply(tmp_path)[0]["data"] == {"city": "Köln", "at": "1:30", "day": "2001-02-03"}
+
+
+def test_json_may_escape_what_yaml_cannot(fake_cluster, tmp_path):
+    (tmp_path / "a.json").write_bytes(codecs.BOM_UTF8 + json.dumps(manifests.config_map("a", face="😀")).encode())
+    assert fake_cluster.apply(tmp_path)[0]["data"] == {"face": "😀"}
 
 
 def test_an_export_gives_back_text_that_looks_like_something_else(fake_cluster):

@@ -10,6 +10,7 @@ from fakecp.api import meta, pods
 from fakecp.api.errors import StatusError, UsageError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import CRDS, NAMESPACES, NODES, PODS, PRIORITY_CLASSES, SERVICE_ACCOUNTS, Resource
+from fakecp.cluster import progress
 from fakecp.registry.served import Served
 from fakecp.storage.snapshot import Snapshot
 from fakecp.storage.store import Write
@@ -28,6 +29,8 @@ def export(plane: ControlPlane) -> list[Object]:
 async def load_file(plane: ControlPlane, path: Path) -> None:
     from fakecp import manifests
 
+    if path.is_file() and (megabytes := path.stat().st_size // 10**6):
+        progress.tell(f"reading {megabytes} MB from {path}")
     objects = manifests.load(path)
     try:
         await load(plane, objects)
@@ -61,7 +64,7 @@ async def _decode(plane: ControlPlane, objects: Sequence[Object]) -> dict[Identi
     if unknown := sorted(f"{kind} ({version})" for (version, kind), served in kinds.items() if served is None):
         raise UsageError(f"the dump holds kinds that are not served, and no CRD for them: {', '.join(unknown)}")
     decoded = {}
-    for obj in objects:
+    for obj in progress.counted(objects, "loading objects"):
         served = kinds[obj["apiVersion"], obj["kind"]]
         assert served is not None
         try:
@@ -79,6 +82,8 @@ def _as_stored(plane: ControlPlane, served: Served, given: Object) -> Object:
     if "name" not in metadata or "list" not in served.verbs():
         raise ValueError("it has no name" if "name" not in metadata else "objects of this kind are not stored")
     meta.put(metadata, "namespace", served.resource.namespaced and metadata.get("namespace", "default"))
+    if served.strategy.generation_follows or served.definition:
+        metadata.setdefault("generation", 1)
     metadata["uid"] = metadata.get("uid") or plane.entropy.uid()
     metadata["creationTimestamp"] = metadata.get("creationTimestamp") or plane.clock.timestamp()
     return obj

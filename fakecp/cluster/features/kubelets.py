@@ -9,7 +9,7 @@ from starlette.routing import BaseRoute
 from fakecp.api.errors import NotFound, ServiceUnavailable
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NODE_METRICS, POD_METRICS, PODS, Resource
-from fakecp.cluster import bootstrap, nodes
+from fakecp.cluster import bootstrap, nodes, progress
 from fakecp.cluster.feature import Feature
 from fakecp.controllers.kubelet.agent import Agent
 from fakecp.controllers.kubelet.kubelet import Kubelet
@@ -34,7 +34,9 @@ class Kubelets(Feature):
     async def populate(self) -> None:
         binding = bootstrap.cluster_role_binding("fakecp:nodes", "system:node", bootstrap.group("system:nodes"))
         roles = [binding, _metrics_reader()] if self._hosted else [binding]
-        await bootstrap.apply(self.plane, [*roles, *nodes.objects(self.plane.config, self.plane.preset)])
+        wanted = list(nodes.objects(self.plane.config, self.plane.preset))
+        await bootstrap.apply(self.plane, roles)
+        await bootstrap.apply(self.plane, progress.counted(wanted, "creating nodes"))
 
     def start(self) -> None:
         for worker in self.plane.manager.workers:

@@ -1,0 +1,9 @@
+apiVersion: descheduler/v1alpha2
+kind: DeschedulerPolicy
+profiles:
+- name: spread
+  pluginConfig:
+  - name: RemoveDuplicates
+  plugins:
+    balance:
+      enabled: [RemoveDuplicates]
