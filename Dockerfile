@@ -4,8 +4,11 @@ RUN python -m venv /opt/fakecp && /opt/fakecp/bin/pip install --no-cache-dir --c
 
 FROM python:3.13-slim
 COPY --from=build /opt/fakecp /opt/fakecp
-RUN useradd --uid 10001 fakecp && install -d -o fakecp /data
+RUN useradd --uid 10001 fakecp && install -d -o fakecp -m 700 /data
+ENV PATH=/opt/fakecp/bin:$PATH FAKECP_KUBECONFIG=/data/kubeconfig
 USER 10001
 VOLUME /data
 EXPOSE 6443
-ENTRYPOINT ["/opt/fakecp/bin/fakecp", "up", "--host=0.0.0.0", "--port=6443", "--kubeconfig=/data/kubeconfig"]
+HEALTHCHECK --interval=5s CMD ["fakecp", "clock"]
+ENTRYPOINT ["fakecp", "up", "--host=0.0.0.0", "--allow-remote", "--port=6443", "--tls-name=fakecp", \
+    "--data=/data/cluster.db", "--kubeconfig=/data/kubeconfig"]

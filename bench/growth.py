@@ -1,6 +1,6 @@
 """The cost of each pod in a cluster of the usual size and in larger ones."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from bench import comparison, objects, servers
 from bench.servers import seconds
@@ -27,6 +27,10 @@ def collect(link: Link) -> None:
     assert not link.get(objects.PODS)["items"]
 
 
+def best(work: Callable[[], object]) -> float:
+    return 1e6 * min(seconds(work) for _ in range(5))
+
+
 def totals(pods: int, nodes: int) -> Iterator[tuple[str, float]]:
     """Microseconds and kilobytes."""
     with servers.fakecp(*servers.BARE) as server:
@@ -41,11 +45,8 @@ def totals(pods: int, nodes: int) -> Iterator[tuple[str, float]]:
         empty = server.megabytes()
         yield "Create, schedule and run, µs", 1e6 * seconds(lambda: run_pods(link, pods))
         yield "Memory, kB", 1e3 * (server.megabytes() - empty)
-        yield "List, µs", 1e6 * min(seconds(lambda: link.request("GET", objects.PODS)) for _ in range(3))
-        yield (
-            "Descheduler cycle, µs",
-            1e6 * seconds(lambda: link.control("clock/advance", seconds=3600, timeoutSeconds=3600)),
-        )
+        yield "List, µs", best(lambda: link.request("GET", objects.PODS))
+        yield "Descheduler cycle, µs", best(lambda: link.control("clock/advance", seconds=3600, timeoutSeconds=3600))
         yield "Collect, µs", 1e6 * seconds(lambda: collect(link))
 
 
