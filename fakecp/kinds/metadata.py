@@ -9,6 +9,8 @@ from fakecp.api.meta import Object
 MAX_ANNOTATION_BYTES = 256 * 1024
 MAX_MANAGER_BYTES = 128
 STANDARD_FINALIZERS = ("kubernetes", "orphan", "foregroundDeletion")
+_NOT_IN_CLAIM_TEMPLATES = """name generateName namespace selfLink uID resourceVersion generation creationTimestamp
+    deletionTimestamp deletionGracePeriodSeconds ownerReferences finalizers managedFields"""
 _ANY_FINALIZER = (
     "coordination.k8s.io",
     "node.k8s.io",
@@ -89,9 +91,12 @@ def validate_manager(path: str, manager: str) -> Errors:
             yield field.invalid(path, manager, f"invalid character U+{ord(character):04X} (at position {position})")
 
 
-def validate_template(path: str, template: Object) -> Errors:
-    yield from validate_labels(f"{path}.labels", meta.labels(template))
+def validate_claim_template(path: str, template: Object) -> Errors:
     yield from validate_annotations(f"{path}.annotations", meta.annotations(template))
+    yield from validate_labels(f"{path}.labels", meta.labels(template))
+    for name in _NOT_IN_CLAIM_TEMPLATES.split():
+        if template["metadata"].get("uid" if name == "uID" else name) is not None:
+            yield field.forbidden(f"{path}.{name}", "cannot be set")
 
 
 def validate_labels(path: str, labels: Mapping[str, str] | None) -> Errors:

@@ -51,6 +51,7 @@ def _validate_spec(spec: Object) -> Errors:
     for at, usage in checks.each("spec", spec, "usages"):
         if usage not in _USAGES:
             yield field.not_supported(at, usage, _USAGES)
+    for at, usage in checks.each("spec", spec, "usages"):
         yield from checks.repeated(at, usage, seen)
     if spec["signerName"] == "kubernetes.io/legacy-unknown":
         detail = "the legacy signerName is not allowed via this API version"

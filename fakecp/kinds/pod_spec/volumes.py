@@ -153,16 +153,9 @@ def _ephemeral(path: str, source: Object) -> Errors:
     if template is None:
         yield field.required(at)
         return
-    yield from metadata.validate_annotations(f"{at}.metadata.annotations", meta.annotations(template))
-    yield from metadata.validate_labels(f"{at}.metadata.labels", meta.labels(template))
-    for name in _NOT_IN_CLAIM_TEMPLATES.split():
-        if template["metadata"].get("uid" if name == "uID" else name) is not None:
-            yield field.forbidden(f"{at}.metadata.{name}", "cannot be set")
+    yield from metadata.validate_claim_template(f"{at}.metadata", template)
     yield from claim_spec.validate(f"{at}.spec", template["spec"])
 
-
-_NOT_IN_CLAIM_TEMPLATES = """name generateName namespace selfLink uID resourceVersion generation creationTimestamp
-    deletionTimestamp deletionGracePeriodSeconds ownerReferences finalizers managedFields"""
 
 # In upstream's order, which decides which of two sources is the extra one.
 _SOURCES: dict[str, checks.Check] = {

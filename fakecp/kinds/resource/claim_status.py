@@ -73,7 +73,8 @@ class ClaimStatusRules(StatusOnlyRules):
         super().prepare_update(new, old)
         status = new["status"]
         for device in (*_results(status), *status.get("devices", ())):
-            meta.carry_over({}, device, *_DISABLED)
+            meta.carry_over({}, device, *_DISABLED, "bindingConditions", "bindingFailureConditions")
+        status.get("allocation", {}).pop("allocationTimestamp", None)
         freed = set(map(_identity, _results(old["status"]))) - set(map(_identity, _results(status)))
         meta.put(status, "devices", [report for report in status.get("devices", ()) if _identity(report) not in freed])
 

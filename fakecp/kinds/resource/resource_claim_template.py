@@ -9,7 +9,7 @@ from fakecp.kinds.strategy import Strategy, age
 
 
 def _validate_spec(spec: Object) -> Errors:
-    yield from metadata.validate_template("spec.metadata", spec)
+    yield from metadata.validate_claim_template("spec.metadata", spec)
     yield from device_claim.validate("spec.spec", spec["spec"])
 
 
