@@ -97,7 +97,11 @@ def test_an_unknown_field_outside_the_arguments_is_named_in_the_log(deschedule):
         ),
         ("HighNodeUtilization", {}, "no resource threshold is configured"),
         ("HighNodeUtilization", {"thresholds": {"cpu": 1}, "evictionModes": ["All"]}, "invalid eviction mode All"),
-        ("DefaultEvictor", {"priorityThreshold": {"value": 1, "name": "n"}}, "priority threshold misconfigured, only"),
+        (
+            "DefaultEvictor",
+            {"priorityThreshold": {"value": 1, "name": "high"}},
+            "priority threshold misconfigured, only",
+        ),
         ("DefaultEvictor", {"noEvictionPolicy": "Never"}, 'noEvictionPolicy accepts only ["Preferred" "Mandatory"]'),
         (
             "DefaultEvictor",
@@ -150,7 +154,7 @@ def prometheus(**config):
         ),
         (older({"strategies": {"Nonesuch": {"enabled": False}}}), "unknown strategy name: Nonesuch"),
         (
-            older(RemoveDuplicates={"thresholdPriority": 1, "thresholdPriorityClassName": "n"}),
+            older(RemoveDuplicates={"thresholdPriority": 1, "thresholdPriorityClassName": "high"}),
             "priority threshold misconfigured for plugin RemoveDuplicates",
         ),
         (

@@ -37,7 +37,7 @@ def without_extra_namespaces(value, extra):
     return value
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+@pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
 def test_upstreams_goldens_match(fake_cluster, operator, case):
     fake_cluster.apply([manifests.namespace(name) for name in case["namespaces"]])
     fake_cluster.patch("schedulers.config.openshift.io/cluster", {"spec": {"profile": case["schedulerProfile"]}})

@@ -9,7 +9,7 @@ import yaml
 from fakecp.cluster.features import openshift
 
 UPSTREAM = sorted((Path(__file__).parents[3] / "shared/data/openshift-crds").glob("*.yaml"))
-each_upstream_crd = pytest.mark.parametrize("file", UPSTREAM, ids=lambda file: file.stem)
+each_upstream_crd = pytest.mark.parametrize("file", UPSTREAM, ids=[file.stem for file in UPSTREAM])
 DELIBERATE = {".spec.featureSet"}
 
 

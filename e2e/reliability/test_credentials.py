@@ -8,10 +8,10 @@ import urllib.error
 import urllib.request
 
 import pytest
+from kubernetes.client import ApiException, CoreV1Api
 
 import fakecp
 from e2e import manifests
-from e2e.users import refused
 from fakecp.cluster.config import Config
 from fakecp.cluster.plane import ControlPlane
 from fakecp.storage.log import RevisionLog
@@ -70,17 +70,17 @@ def test_tokens_and_secrets_stay_out_of_logs_and_reports(start, tmp_path):
     server, password = start(), "correct-horse-battery"
     secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}, "stringData": {"key": password}}
     from_secret = {"name": "KEY", "valueFrom": {"secretKeyRef": {"name": "a", "key": "key"}}}
-    path = "/api/v1/namespaces/default/secrets/a"
+    encoded, spoil = base64.b64encode(password.encode()).decode(), {"op": "add", "path": "/type", "value": 1}
     with fakecp.Cluster.connect(server.kubeconfig) as cluster:
         cluster.apply([secret, manifests.pod("a", containers=[manifests.container() | {"env": [from_secret]}])])
         accounts_token = json.loads(cluster.kubeconfig_as("default/default").read_text())["users"][0]["user"]["token"]
         # The real server's refusal of this patch quotes the whole object.
-        with refused(422):
-            cluster.request("PATCH", path, {"type": 1}, content_type="application/merge-patch+json")
+        with pytest.raises(ApiException, match=encoded):
+            CoreV1Api(cluster.api_client).patch_namespaced_secret("a", "default", [spoil])
+        assert [request.code for request in cluster.requests.writes()] == [422]
         cluster.report(tmp_path / "report.html")
         told = [cluster.diagnose(), cluster.why("pod/a"), cluster.request("GET", "/fakecp/v1/requests")]
     everything = f"{told} {server.log.read_text()} {(tmp_path / 'report.html').read_text()}"
     admins_token = json.loads(server.kubeconfig.read_text())["users"][0]["user"]["token"]
-    hidden = (password, base64.b64encode(password.encode()).decode(), admins_token, accounts_token)
-    assert "422" in everything
+    hidden = (password, encoded, admins_token, accounts_token)
     assert [text for text in hidden if text in everything] == []
