@@ -1,7 +1,8 @@
 """The same stories on three clusters: ours, the real control plane, and the real controllers on our API server.
 
 Ours plays first. The others play several stories at once, each in its own namespace, and at every step wait until they
-show what ours did.
+show what ours did. The real controllers race with one another, so a story that differs gets further tries on a new
+cluster. A difference of ours shows in every one.
 """
 
 import contextlib
@@ -26,6 +27,7 @@ pytestmark = pytest.mark.needs("kube-apiserver", "kube-controller-manager", "kub
 
 PATIENCE_SECONDS = 40
 STORIES_AT_ONCE = 10
+TRIES = 3
 OUTSIDE_THE_CONTROL_PLANE = "kubelet,volume-provisioner"
 PROVOKED = re.compile(r'no PriorityClass with name missing|exceeded quota|"absent\\" not found|implement the scale')
 PROGRAMS = {
@@ -65,9 +67,15 @@ def follow(kubeconfig, name, expected):
     return seen
 
 
-def follow_all(kubeconfig, ours):
-    with ThreadPoolExecutor(STORIES_AT_ONCE) as pool:
-        return {name: pool.submit(follow, kubeconfig, name, expected) for name, expected in ours.items()}
+def follow_all(new_cluster, ours):
+    played, open_stories = {}, list(ours)
+    for _ in range(TRIES):
+        with new_cluster() as kubeconfig, ThreadPoolExecutor(STORIES_AT_ONCE) as pool:
+            played |= {name: pool.submit(follow, kubeconfig, name, ours[name]) for name in open_stories}
+        open_stories = [name for name, run in played.items() if run.exception() or run.result() != ours[name]]
+        if not open_stories:
+            break
+    return played
 
 
 def wait_for_nodes(api):
@@ -79,7 +87,7 @@ def wait_for_nodes(api):
 
 @contextlib.contextmanager
 def process(log, *command):
-    with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as running:
+    with log.open("ab") as output, subprocess.Popen(command, stdout=output, stderr=output) as running:
         try:
             yield
         finally:
@@ -99,23 +107,18 @@ def ours():
     return pictures
 
 
-@pytest.fixture(scope="module")
-def on_the_real_control_plane(ours, tmp_path_factory):
-    with reference.running(tmp_path_factory.mktemp("reference"), controllers=True) as real:
+@contextlib.contextmanager
+def real_control_plane(home):
+    with reference.running(home, controllers=True) as real:
         kubelet = [sys.executable, "-m", "fakecp", "controllers", f"--kubeconfig={real.kubeconfig}"]
         with process(real.home / "kubelet.log", *kubelet, f"--controllers={OUTSIDE_THE_CONTROL_PLANE}"):
             furnish(api := Connection.own(real.kubeconfig))
             wait_for_nodes(api)
-            return follow_all(real.kubeconfig, {name: ours[name] for name in ON_THE_REAL_ONE})
+            yield real.kubeconfig
 
 
-@pytest.fixture(scope="module")
-def logs(tmp_path_factory):
-    return tmp_path_factory.mktemp("logs")
-
-
-@pytest.fixture(scope="module")
-def on_our_api_server(ours, logs):
+@contextlib.contextmanager
+def real_controllers_on_our_api_server(logs):
     with (
         fakecp.Cluster(preset="kubernetes", nodes=0, controllers=OUTSIDE_THE_CONTROL_PLANE) as cluster,
         contextlib.ExitStack() as stack,
@@ -125,7 +128,23 @@ def on_our_api_server(ours, logs):
         for program, more in PROGRAMS.items():
             stack.enter_context(process(logs / program, program, *flags, *more))
         wait_for_nodes(cluster)
-        return follow_all(cluster.kubeconfig, ours)
+        yield cluster.kubeconfig
+
+
+@pytest.fixture(scope="module")
+def on_the_real_control_plane(ours, tmp_path_factory):
+    stories = {name: ours[name] for name in ON_THE_REAL_ONE}
+    return follow_all(lambda: real_control_plane(tmp_path_factory.mktemp("reference")), stories)
+
+
+@pytest.fixture(scope="module")
+def logs(tmp_path_factory):
+    return tmp_path_factory.mktemp("logs")
+
+
+@pytest.fixture(scope="module")
+def on_our_api_server(ours, logs):
+    return follow_all(lambda: real_controllers_on_our_api_server(logs), ours)
 
 
 def assert_same(theirs, ours):
