@@ -23,7 +23,7 @@ from e2e.descheduler import staging
 from fakecp.api.meta import Object
 from fakecp.api.placement import REQUIRED
 
-RUNS, REPLICAS, NAMESPACES, GOAL = 3, 20, 10, 3
+RUNS, REPLICAS, NAMESPACES, GOAL = 5, 20, 10, 3
 STRATEGIES = {
     "PodLifeTime": {"maxPodLifeTimeSeconds": 86400},
     "RemoveFailedPods": {},

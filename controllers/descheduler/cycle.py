@@ -39,6 +39,7 @@ async def _run(plugin: Plugin, handle: Handle) -> None:
     except (PluginError, StatusError) as error:
         failure = f'plugin "{handle.strategy}" finished with error: {error}'
         handle.log.error(failure, f"running {plugin.point} extension point failed with error", profile=handle.profile)
+    await evictor.send_events()
     evictor.metrics.time_strategy(handle.strategy, handle.profile, time.perf_counter() - began)
     counts = {"evictedPods": evictor.evicted - evicted, "evictionRequests": len(evictor.requests) - requested}
     handle.log.info(1, "Total number of evictions/requests", **{"extension point": point}, **counts)

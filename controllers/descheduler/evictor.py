@@ -1,5 +1,6 @@
 """The one place where pods are evicted: limits, the Eviction API, events, metrics and the journal."""
 
+import asyncio
 import enum
 from collections import Counter
 from dataclasses import dataclass, field
@@ -64,6 +65,7 @@ class Evictor:
     _counts: Counter[tuple[str, str]] = field(default_factory=Counter)
     _noted: set[tuple[str, str]] = field(default_factory=set)
     _noted_before: set[tuple[str, str]] = field(default_factory=set)
+    _unsent: list[tuple[Object, Object]] = field(default_factory=list)
 
     def begin_cycle(self, cluster: Snapshot) -> None:
         waiting = [
@@ -94,14 +96,14 @@ class Evictor:
             if (limit := self.rules.limits[scope]) is not None and self._counts[scope, name] >= limit:
                 error = LIMIT_ERRORS[scope]
                 self.log.error(error, "Error evicting pod", limit=limit, **({scope: name} if name else {}))
-                await self._failed(pod, cause, error, f"{scope} eviction limit exceeded ({limit})")
+                self._failed(pod, cause, error, f"{scope} eviction limit exceeded ({limit})")
                 return Outcome(scope)
         try:
             if not self.rules.dry_run:
                 await self._post(pod, cause)
         except StatusError as error:
-            return await self._refused(pod, cause, error)
-        await self._succeeded(pod, cause)
+            return self._refused(pod, cause, error)
+        self._succeeded(pod, cause)
         return Outcome.EVICTED
 
     async def _post(self, pod: Object, cause: Cause) -> None:
@@ -113,7 +115,7 @@ class Evictor:
         }
         await self.context.client.create(PODS, eviction, "eviction")
 
-    async def _succeeded(self, pod: Object, cause: Cause) -> None:
+    def _succeeded(self, pod: Object, cause: Cause) -> None:
         self.evicted += 1
         self._counts.update(_scopes(pod))
         self._count("success", pod, cause)
@@ -124,9 +126,9 @@ class Evictor:
         )
         action, did = ("predicted", "would evict") if dry_run else ("evicted", "evicted")
         self.note(action, pod, cause, f"{cause.strategy} {did} it from {node}: {cause.why}.")
-        await self._event(pod, "Normal", cause.strategy, "")
+        self._event(pod, "Normal", cause.strategy, "")
 
-    async def _refused(self, pod: Object, cause: Cause, refusal: StatusError) -> Outcome:
+    def _refused(self, pod: Object, cause: Cause, refusal: StatusError) -> Outcome:
         if (
             self.rules.in_background
             and refusal.code == 429
@@ -142,19 +144,19 @@ class Evictor:
         prefix = {429: "error when evicting pod (ignoring)", 404: "pod not found when evicting"}.get(refusal.code)
         error = f"{prefix} {quote(meta.name(pod))}: {refusal}" if prefix else str(refusal)
         self.log.error(error, "Error evicting pod", pod=meta.key(pod), reason="")
-        await self._failed(pod, cause, "error", error)
+        self._failed(pod, cause, "error", error)
         return Outcome.REFUSED
 
-    async def _failed(self, pod: Object, cause: Cause, result: str, error: str) -> None:
+    def _failed(self, pod: Object, cause: Cause, result: str, error: str) -> None:
         self._count(result, pod, cause)
         self.note_spared(pod, cause, error.rstrip("."))
         if self.rules.report_failures:
-            await self._event(pod, "Warning", "EvictionFailed", f" failed: {error}")
+            self._event(pod, "Warning", "EvictionFailed", f" failed: {error}")
 
     def _count(self, result: str, pod: Object, cause: Cause) -> None:
         self.metrics.count_eviction(result, cause.strategy, cause.profile, meta.namespace(pod), pods.node_name(pod))
 
-    async def _event(self, pod: Object, kind: str, reason: str, ending: str) -> None:
+    def _event(self, pod: Object, kind: str, reason: str, ending: str) -> None:
         if self.rules.dry_run:
             return
         now = self.context.environment.clock.now()
@@ -171,6 +173,14 @@ class Evictor:
             "regarding": events.reference(pod),
             "note": f"pod eviction from {pods.node_name(pod)} node by {REQUESTER}{ending}"[:1024],
         }
+        self._unsent.append((pod, event))
+
+    async def send_events(self) -> None:
+        """As upstream, no eviction waits for the event of the one before."""
+        unsent, self._unsent = self._unsent, []
+        await asyncio.gather(*(self._send(pod, event) for pod, event in unsent))
+
+    async def _send(self, pod: Object, event: Object) -> None:
         try:
             await self.context.client.create(EVENTS_V1, event)
         except StatusError as error:
