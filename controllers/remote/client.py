@@ -28,11 +28,14 @@ _SUBRESOURCE_KINDS = {
 class RemoteClient:
     """Every controller acts as the kubeconfig's user, and all share one cluster-wide cache for each resource."""
 
-    def __init__(self, transport: Transport) -> None:
+    def __init__(self, transport: Transport, *, watching: bool = True) -> None:
+        """Unless it is `watching`, each cache stays as it was listed, which is all that a single pass needs."""
         self._transport = transport
         self._informers: dict[Resource, Informer] = {}
         self._stopping = threading.Event()
         self._headers = {"User-Agent": "fakecp"}
+        if not watching:
+            self._stopping.set()
 
     def close(self) -> None:
         self._stopping.set()

@@ -16,7 +16,7 @@ from fakecp.controllers.runtime.programs import Program
 
 
 @contextlib.contextmanager
-def manager_for(kubeconfig: Path, programs: Sequence[Program] = ()) -> Iterator[Manager]:
+def manager_for(kubeconfig: Path, programs: Sequence[Program] = (), *, watching: bool = True) -> Iterator[Manager]:
     """Needs a running loop. A server that cannot be reached, or refuses the credentials, is a UsageError."""
     transport = Transport(kubeconfig)
     try:
@@ -25,7 +25,7 @@ def manager_for(kubeconfig: Path, programs: Sequence[Program] = ()) -> Iterator[
         raise UsageError(f"{kubeconfig}: {error}") from None
     clock = Clock()
     environment = Environment(clock, Entropy(None), Journal(clock), programs, transport.authority, foreign=True)
-    with contextlib.closing(RemoteClient(transport)) as client:
+    with contextlib.closing(RemoteClient(transport, watching=watching)) as client:
         manager = Manager(client, environment)
         try:
             yield manager

@@ -52,7 +52,7 @@ async def _deschedule(options: argparse.Namespace, read: Callable[[str], bytes])
 
     write = functools.partial(print, file=sys.stderr, flush=True)
     host = operand.Host(f"{socket.gethostname()}_{uuid.uuid4()}", os.environ, read, write, end)
-    with hosting.manager_for(Path(options.kubeconfig)) as manager:
+    with hosting.manager_for(Path(options.kubeconfig), watching=bool(options.descheduling_interval)) as manager:
         worker = manager.host("descheduler", lambda context: operand.Operand(context, options, host), manager.client)
         assert isinstance(worker.controller, operand.Operand)
         with _serving(options, worker.controller.metrics) if options.secure_port else contextlib.nullcontext():
