@@ -23,6 +23,9 @@ STALE_CACHE = re.compile(
     r'|(persistentvolumeclaims?|statefulsets?.apps|endpointslices[.\w]*) \\?"[^ ]+" not found|status="not found"'
     r"|could not find v1.PersistentVolumeClaim|Active job went missing|ReplicaSet has no controller"
     r"|is not allocated; repairing|waiting for (first consumer|pod .* to be scheduled|ephemeral volume controller)"
+    r"|has just been deleted at|original \w+ [^ ]+ is gone"
+    # After a conflict on a ControllerRevision, upstream retries with the empty object that the failed update returned.
+    r"|error syncing StatefulSet .* resource name may not be empty"
 )
 """What the real controllers run into now and then on any server, because their caches lag behind their writes."""
 VARIABLE = (

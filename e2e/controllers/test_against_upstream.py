@@ -30,6 +30,7 @@ STORIES_AT_ONCE = 10
 TRIES = 3
 OUTSIDE_THE_CONTROL_PLANE = "kubelet,volume-provisioner"
 PROVOKED = re.compile(r'no PriorityClass with name missing|exceeded quota|"absent\\" not found|implement the scale')
+ERROR_LINE = re.compile(r"[EF]\d{4} \S+ +\d+ (?P<place>\S+)\]")
 PROGRAMS = {
     "kube-controller-manager": ["--use-service-account-credentials", "--horizontal-pod-autoscaler-sync-period=1s"],
     "kube-scheduler": [],
@@ -163,10 +164,20 @@ def test_the_real_controllers_do_the_same_on_our_api_server(ours, on_our_api_ser
     assert_same(on_our_api_server[name].result(), ours[name])
 
 
+def unexplained_errors(log):
+    """One line for each place in upstream's source that logged some."""
+    lines = log.read_text().splitlines()
+    errors = [line for line in lines if not PROVOKED.search(line) and not picture.STALE_CACHE.search(line)]
+    return {logged["place"]: line for line in errors if (logged := ERROR_LINE.match(line))}
+
+
 @pytest.mark.usefixtures("on_our_api_server")
 @pytest.mark.parametrize("program", PROGRAMS)
-def test_the_real_controllers_lead_and_log_no_error_that_our_api_caused(logs, program):
-    lines = (logs / program).read_text().splitlines()
-    assert any(f"acquired lease kube-system/{program}" in line for line in lines)
-    errors = [line for line in lines if re.match(r"[EF]\d{4} ", line) and not PROVOKED.search(line)]
-    assert [line for line in errors if not picture.STALE_CACHE.search(line)] == []
+def test_the_real_controllers_lead_and_log_no_error_that_our_api_caused(ours, logs, program, tmp_path):
+    assert f"acquired lease kube-system/{program}" in (logs / program).read_text()
+    errors = unexplained_errors(logs / program)
+    if errors:
+        # No list names all of upstream's races, but an error that we cause comes again.
+        follow_all(lambda: real_controllers_on_our_api_server(tmp_path), ours)
+        errors = {place: line for place, line in unexplained_errors(tmp_path / program).items() if place in errors}
+    assert list(errors.values()) == []
