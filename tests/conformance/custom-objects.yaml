@@ -153,7 +153,7 @@ scenarios:
   - {get: $ws/a}
   - {get: $ws2}
   - {merge: $ws2/a, body: {spec: {a: 2}}}
-  - {watch: $ws2, events: 1}
+  - {watch: "$ws2?resourceVersion=0", events: 1, until: '"a": 2'}
 
 - name: managers keep the version that they wrote in
   managedFields: true
