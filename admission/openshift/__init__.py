@@ -8,7 +8,7 @@ DENY_DELETE_CONFIGURATION = "config.openshift.io/DenyDeleteClusterConfiguration"
 
 def _plugin(name: str, module: str, *, on_by_default: bool = True) -> Registration:
     """Its class has the last part of its name."""
-    return Registration(name, f"openshift.{module}:{name.rpartition('/')[2]}", on_by_default)
+    return Registration(name, f"{__name__}.{module}:{name.rpartition('/')[2]}", on_by_default)
 
 
 PLUGINS = (
@@ -24,11 +24,13 @@ PLUGINS = (
     _plugin("config.openshift.io/ValidateOAuth", "validate_oauth"),
     _plugin(DENY_DELETE_CONFIGURATION, "deny_delete_cluster_configuration", on_by_default=False),
     _plugin("operator.openshift.io/DenyDeleteClusterOperators", "deny_delete_cluster_operators"),
+    _plugin("security.openshift.io/ValidateSecurityContextConstraints", "scc.definitions"),
     _plugin("config.openshift.io/ValidateNetwork", "validate_network"),
     _plugin("config.openshift.io/ValidateAPIRequestCount", "validate_api_request_count"),
     _plugin("config.openshift.io/RestrictExtremeWorkerLatencyProfile", "restrict_extreme_worker_latency_profile"),
     _plugin("operator.openshift.io/ValidateKubeControllerManager", "validate_kube_controller_manager"),
     _plugin("config.openshift.io/ValidateImageMirrorKinds", "validate_image_mirror_kinds", on_by_default=False),
+    _plugin("security.openshift.io/DefaultSecurityContextConstraints", "scc.definitions"),
     _plugin("route.openshift.io/ValidateRoute", "validate_route"),
     _plugin("route.openshift.io/DefaultRoute", "default_route"),
 )

@@ -21,5 +21,7 @@ PRESETS: dict[PresetName, Preset] = {
     "default": Preset(workers=3),
     "kubernetes": Preset(workers=3, openshift=False),
     "openshift": Preset(workers=3, control_plane_nodes=3, admission_plugins=(SCC, DENY_DELETE_CONFIGURATION)),
-    "sno": Preset(workers=0, control_plane_nodes=1, single_node=True),
+    "sno": Preset(
+        workers=0, control_plane_nodes=1, single_node=True, admission_plugins=(SCC, DENY_DELETE_CONFIGURATION)
+    ),
 }

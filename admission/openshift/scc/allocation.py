@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from fakecp.admission.openshift.scc import definitions
 from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.api.openshift import MCS, SUPPLEMENTAL_GROUPS, UID_RANGE
@@ -27,6 +28,11 @@ def missing_annotation(namespace: Object) -> str | None:
 
 def resolve(scc: Object, namespace: Object) -> Allocation:
     """What the SCC leaves open comes from the namespace. Raises ValueError."""
+    for name, known in definitions.STRATEGIES.items():
+        # Validation refuses such an SCC, but a dump or an older data file may hold one.
+        chosen = meta.dig(scc, name, "type") or ("RunAsAny" if name in definitions.GROUP_STRATEGIES else "")
+        if chosen not in known:
+            raise ValueError(f"Unrecognized {name} strategy type {chosen}")
     annotations = meta.annotations(namespace)
     groups = [_block(text) for text in annotations.get(SUPPLEMENTAL_GROUPS, annotations[UID_RANGE]).split(",")]
     # Of the namespace's groups only the very first may own volumes.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
-from fakecp.admission.openshift.scc import defaults
+from fakecp.admission.openshift.scc import defaults, definitions
 from fakecp.admission.openshift.scc.allocation import Allocation, Range
 from fakecp.api import field, meta
 from fakecp.api.field import Errors
@@ -115,15 +115,17 @@ class Checks:
                 yield field.forbidden(path, f"unsafe sysctl {field.quote(name)} is not allowed")
 
     def _volumes(self, volumes: Iterable[Object]) -> Errors:
-        allowed = set(self._scc.get("volumes") or ("*",))
-        allowed |= {"hostPath"} if self._scc.get("allowHostDirVolumePlugin") else set()
+        allowed = set(definitions.allowed_volumes(self._scc))
+        drivers = [each.get("driver") for each in self._scc.get("allowedFlexVolumes") or ()]
         for index, volume in enumerate(volumes):
             for kind in (SCC_VOLUME_NAMES.get(source, source) for source in volume if source != "name"):
                 # The token volume of every pod is as good as a Secret.
                 is_token = kind == "projected" and volume["name"].startswith("kube-api-access-") and "secret" in allowed
-                denied_host = kind == "hostPath" and not self._scc.get("allowHostDirVolumePlugin")
-                if denied_host or (allowed.isdisjoint({"*", kind}) and not is_token):
+                if allowed.isdisjoint({"*", kind}) and not is_token:
                     yield field.invalid(f"spec.volumes[{index}]", kind, f"{kind} volumes are not allowed to be used")
+                elif kind == "flexVolume" and drivers and (driver := volume[kind]["driver"]) not in drivers:
+                    path = f"spec.volumes[{index}].driver"
+                    yield field.invalid(path, driver, "Flexvolume driver is not allowed to be used")
 
 
 def _matches(name: str, patterns: Iterable[str]) -> bool:

@@ -37,6 +37,10 @@ class SELinuxStrategy(Model):
     se_linux_options: SELinuxOptions | None = None
 
 
+class AllowedFlexVolume(Model):
+    driver: str
+
+
 class SecurityContextConstraints(Model):
     priority: int | None = nullable()
     users: list[str] | None = nullable()
@@ -52,6 +56,7 @@ class SecurityContextConstraints(Model):
     allowed_capabilities: list[str] | None = nullable()
     default_add_capabilities: list[str] | None = nullable()
     required_drop_capabilities: list[str] | None = nullable()
+    allowed_flex_volumes: list[AllowedFlexVolume] | None = nullable()
     allowed_unsafe_sysctls: list[str] | None = nullable()
     forbidden_sysctls: list[str] | None = nullable()
     read_only_root_filesystem: bool | None = None

@@ -1,1 +1,0 @@
-openshiftRules: current

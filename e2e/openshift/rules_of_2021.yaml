@@ -1,0 +1,1 @@
+openshiftRules: "2021"
