@@ -5,10 +5,11 @@ from typing import Any
 from fakecp.api import field, meta
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds import checks, equality, go_values, metadata, percentages
+from fakecp.kinds import checks, go_values, metadata, percentages
 from fakecp.kinds.apps import workload
 from fakecp.kinds.pod_spec import defaults, validation
 from fakecp.kinds.strategy import age
+from fakecp.schema import equality
 from fakecp.schema.decode import DecodeError
 
 TEMPLATE_GENERATION = "deprecated.daemonset.template.generation"
@@ -45,7 +46,7 @@ class DaemonSetStrategy(workload.TemplateStrategy):
 
     def prepare_update(self, new: Object, old: Object) -> None:
         super().prepare_update(new, old)
-        changed = not equality.same(new["spec"]["template"], old["spec"]["template"])
+        changed = not equality.same("core.v1.PodTemplateSpec", new["spec"]["template"], old["spec"]["template"])
         _set_template_generation(new, _template_generation(old) + changed)
 
     def validate(self, obj: Object) -> Errors:

@@ -4,11 +4,12 @@ from typing import Any
 from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds import checks, equality, go_values, metadata
+from fakecp.kinds import checks, go_values, metadata
 from fakecp.kinds.apps import workload
 from fakecp.kinds.core import claim_spec
 from fakecp.kinds.pod_spec import defaults, validation, warnings
 from fakecp.kinds.strategy import age
+from fakecp.schema import equality
 
 _RETENTION = "persistentVolumeClaimRetentionPolicy"
 _MUTABLE = ("replicas", "ordinals", "template", "updateStrategy", "revisionHistoryLimit", _RETENTION, "minReadySeconds")
@@ -52,7 +53,7 @@ class StatefulSetStrategy(workload.TemplateStrategy):
         yield from metadata.validate_update(new, old)
         yield from _validate_spec(new["spec"], creating=False)
         ignored = dict.fromkeys(_MUTABLE)
-        if not equality.same(new["spec"] | ignored, old["spec"] | ignored):
+        if not equality.same("apps.v1.StatefulSetSpec", new["spec"] | ignored, old["spec"] | ignored):
             listed = f"{', '.join(map(repr, _MUTABLE[:-1]))} and {_MUTABLE[-1]!r}"
             yield field.forbidden("spec", f"updates to statefulset spec for fields other than {listed} are forbidden")
 

@@ -5,12 +5,13 @@ from fakecp.api import conditions, field, labels, meta, names, times
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.api.protocols import Propagation
-from fakecp.kinds import checks, equality, go_values, metadata
+from fakecp.kinds import checks, go_values, metadata
 from fakecp.kinds.apps import workload
 from fakecp.kinds.batch import job_spec, job_status
 from fakecp.kinds.core import pod_rules
 from fakecp.kinds.pod_spec import defaults
 from fakecp.kinds.strategy import age, text_at
+from fakecp.schema import equality
 
 CONTROLLER_UID = "batch.kubernetes.io/controller-uid"
 _FROZEN = ("completionMode", "podFailurePolicy", "backoffLimitPerIndex", "managedBy", "successPolicy")
@@ -68,7 +69,7 @@ class JobStrategy(workload.TemplateStrategy):
         elif completions not in (None, before.get("completions"), spec["parallelism"]):
             yield field.invalid("spec.completions", completions, "can only be modified in tandem with spec.parallelism")
         yield from workload.validate_same_selector(new, old)
-        if not equality.same(spec["template"], _allowed_template(spec["template"], old)):
+        if not equality.same("core.v1.PodTemplateSpec", spec["template"], _allowed_template(spec["template"], old)):
             shown = go_values.internal("core.v1.PodTemplateSpec", spec["template"])
             yield field.invalid("spec.template", shown, field.IMMUTABLE)
         for name in (name for name in _FROZEN if spec.get(name) != before.get(name)):

@@ -4,10 +4,11 @@ from typing import Any
 from fakecp.api import field, meta, names, quantity
 from fakecp.api.field import Errors, quote
 from fakecp.api.meta import Object
-from fakecp.kinds import equality, go_values
+from fakecp.kinds import go_values
 from fakecp.kinds.core import claim_spec
 from fakecp.kinds.pod_spec import defaults
 from fakecp.kinds.strategy import StatusRules, Strategy, age
+from fakecp.schema import equality
 
 CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class"
 CLASS_WARNING = (
@@ -64,7 +65,7 @@ def _validate_frozen(new: Object, old: Object) -> Errors:
         meta.carry_over(before, after, _ATTRIBUTES)
         if "requests" in after["resources"]:
             after["resources"]["requests"]["storage"] = before["resources"]["requests"]["storage"]
-    if not equality.same(after, before):
+    if not equality.same("core.v1.PersistentVolumeClaimSpec", after, before):
         difference = go_values.difference("core.v1.PersistentVolumeClaimSpec", before, after)
         yield field.forbidden("spec", f"{_FROZEN}\n{difference}")
 

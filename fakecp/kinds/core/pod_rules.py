@@ -3,9 +3,10 @@
 from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.kinds import checks, equality, go_values, metadata
+from fakecp.kinds import checks, go_values, metadata
 from fakecp.kinds.pod_spec import annotations, containers, scheduling, validation
 from fakecp.kinds.pod_spec.scheduling import REQUIRED
+from fakecp.schema import equality
 
 FROZEN_SPEC = (
     "pod updates may not change fields other than `spec.containers[*].image`,`spec.initContainers[*].image`,"
@@ -78,7 +79,7 @@ def _validate_frozen_part(new: Object, old: Object) -> Errors:
         yield from _validate_narrowing(new, old)
         meta.carry_over(old, frozen, "nodeSelector")
         allow_node_affinity(frozen, old)
-    if not equality.same(frozen, old):
+    if not equality.same("core.v1.PodSpec", frozen, old):
         yield field.forbidden("spec", f"{FROZEN_SPEC}\n{go_values.difference('core.v1.PodSpec', old, frozen)}")
 
 

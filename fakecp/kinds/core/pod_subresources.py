@@ -3,10 +3,11 @@
 from fakecp.api import field, meta, pods
 from fakecp.api.field import Errors, quote
 from fakecp.api.meta import Object
-from fakecp.kinds import checks, equality, go_values
+from fakecp.kinds import checks, go_values
 from fakecp.kinds.core import pod_rules
 from fakecp.kinds.pod_spec import annotations, defaults, disabled
 from fakecp.kinds.strategy import UpdateRules
+from fakecp.schema import equality
 
 _GROUPS = ("containers", "initContainers")
 
@@ -36,7 +37,7 @@ class EphemeralContainerRules(UpdateRules):
             now, subject = by_name.get(before["name"]), f"existing ephemeral containers {quote(before['name'])}"
             if now is None:
                 yield field.forbidden("spec.ephemeralContainers", f"{subject} may not be removed\n")
-            elif not equality.same(now, before):
+            elif not equality.same("core.v1.EphemeralContainer", now, before):
                 change = go_values.difference("core.v1.EphemeralContainer", before, now)
                 yield field.forbidden("spec.ephemeralContainers", f"{subject} may not be changed\n{change}")
 
@@ -104,13 +105,13 @@ def _validate_containers(new: Object, old: Object) -> Errors:
             if not before["resources"].get(side, {}).keys() <= container["resources"].get(side, {}).keys():
                 yield field.forbidden(f"{at}.resources.{side}", f"resource {side} cannot be removed")
     for (_, container), before in pairs["containers"]:
-        if not equality.same(_unresized(container, before), before):
+        if not equality.same("core.v1.Container", _unresized(container, before), before):
             yield field.forbidden("spec", "only cpu and memory resources are mutable")
     for (_, container), before in pairs["initContainers"]:
         if not pods.is_sidecar(container):
-            if not equality.same(container, before):
+            if not equality.same("core.v1.Container", container, before):
                 yield field.forbidden("spec", "resources for non-sidecar init containers are immutable")
-        elif not equality.same(_unresized(container, before), before):
+        elif not equality.same("core.v1.Container", _unresized(container, before), before):
             yield field.forbidden("spec", "only cpu and memory resources for sidecar containers are mutable")
 
 
