@@ -29,13 +29,18 @@ _UNITS = (
 )
 
 
-def parse_duration(text: str) -> float:
+def parse_nanoseconds(text: str) -> int:
     """Go's syntax, or words such as `3 days`. Raises ValueError."""
     try:
-        return times.parse_duration(text)
+        return times.parse_nanoseconds(text)
     except ValueError:
         found = patterns.compiled(r"(\d{1,18})\s*([A-Za-zµ]+)").findall(text)
-    parts = [int(count) * size for count, unit in found for words, size in _UNITS if re.fullmatch(words, unit.lower())]
+    parts = [
+        int(count) * round(size * 1e9)
+        for count, unit in found
+        for words, size in _UNITS
+        if re.fullmatch(words, unit.lower())
+    ]
     if not parts:
         raise ValueError(f"unable to parse {text} as duration")
     return sum(parts)
@@ -153,7 +158,7 @@ _CHECKS: dict[str, Callable[[str], bool]] = {
     "byte": lambda text: len(text) % 4 == 0 and _whole("[A-Za-z0-9+/]+={0,2}")(text),
     "password": lambda text: True,
     "date": _is_date,
-    "duration": _parses(parse_duration),
+    "duration": _parses(parse_nanoseconds),
     "datetime": _is_date_time,
 }
 

@@ -50,11 +50,15 @@ def parse_micro_timestamp(text: str) -> float:
 
 
 def parse_duration(text: str) -> float:
+    return parse_nanoseconds(text) / 1e9
+
+
+def parse_nanoseconds(text: str) -> int:
     """Go's syntax: `90s`, `1h30m`, `1.5h`. Raises ValueError with Go's message."""
     invalid = ValueError(f"time: invalid duration {quote(text)}")
     rest = text[1:] if text[:1] in "+-" else text
     if rest == "0":
-        return 0.0
+        return 0
     if not rest or len(rest) > 200:
         raise invalid
     nanos = 0
@@ -68,7 +72,7 @@ def parse_duration(text: str) -> float:
         nanos += int(Fraction(int(whole + fraction), 10 ** len(fraction)) * _UNIT_NANOS[unit])
     if nanos >= 2**63:
         raise invalid
-    return (-nanos if text[0] == "-" else nanos) / 1e9
+    return -nanos if text[0] == "-" else nanos
 
 
 def duration(seconds: float) -> str:

@@ -7,7 +7,7 @@ from fakecp.api import formats
 from fakecp.api.cel import types
 from fakecp.api.cel.library import times
 from fakecp.api.cel.types import Type
-from fakecp.api.cel.values import NANOS, Duration, EvalError, KeyedList
+from fakecp.api.cel.values import Duration, EvalError, KeyedList
 from fakecp.api.meta import Object
 from fakecp.schema import structural
 from fakecp.schema.structural import EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE
@@ -106,7 +106,7 @@ def _formatted(name: str, text: str) -> Any:
     """Text that does not fit its format stays text, and no rule's function will take it."""
     try:
         if name == "duration":
-            return Duration(round(formats.parse_duration(text) * NANOS))
+            return Duration(formats.parse_nanoseconds(text))
         if name in ("date", "date-time"):
             return times.parse_timestamp(f"{text}T00:00:00Z" if name == "date" else text)
         return base64.b64decode(text) if name == "byte" else text

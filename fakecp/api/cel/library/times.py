@@ -51,7 +51,7 @@ def parse_timestamp(text: str) -> Timestamp:
 
 def parse_duration(text: str) -> Duration:
     try:
-        return Duration(round(times.parse_duration(text) * NANOS))
+        return Duration(times.parse_nanoseconds(text))
     except ValueError:
         conversions.refuse("google.protobuf.Duration")
 
