@@ -3,13 +3,12 @@
 import asyncio
 import base64
 import functools
-import os
+import posixpath
 import ssl
 import urllib.parse
 from collections.abc import Callable
 from typing import Any
 
-import httptools
 import orjson
 
 from fakecp.api import meta
@@ -17,7 +16,6 @@ from fakecp.api.field import quote
 from fakecp.api.meta import Object, ObjectKey
 
 REVIEW_VERSIONS = ("v1", "v1beta1")
-MAX_RESPONSE_BYTES = 64 * 2**20
 UNUSABLE_BUNDLE = "unable to load root certificates: unable to parse bytes as PEM block"
 
 Address = tuple[str, int]
@@ -36,14 +34,21 @@ class Webhooks:
 
     async def call(self, config: Object, review: Object, timeout_seconds: int) -> Any:
         """Post a review to the webhook of a `clientConfig`, and return the JSON that it answers."""
+        from fakecp.api import webhook_http
+
         service = config.get("service")
-        text = config["url"] if service is None else _service_url(service)
-        url = urllib.parse.urlsplit(f"{text}?timeout={timeout_seconds}s")
+        given = urllib.parse.urlsplit(config["url"] if service is None else _service_url(service))
+        # Go joins the path, which cleans it. envtest makes such paths as `//validate`.
+        path = posixpath.normpath("/" + given.path.lstrip("/"))
+        url = given._replace(path=path, query=f"timeout={timeout_seconds}s").geturl()
         try:
-            exchange = self._post(url, config, orjson.dumps(review))
+            address = None if service is None else self._address(service)
+            exchange = webhook_http.post(url, orjson.dumps(review), _trust(config.get("caBundle", "")), address)
             code, body = await asyncio.wait_for(exchange, timeout_seconds)
-        except (asyncio.TimeoutError, OSError, ValueError, httptools.HttpParserError) as error:
-            raise CallError(f"Post {quote(url.geturl())}: {_explained(error)}") from None
+        except asyncio.TimeoutError:
+            raise CallError(f"Post {quote(url)}: context deadline exceeded") from None
+        except ValueError as error:
+            raise CallError(f"Post {quote(url)}: {error}") from None
         if not 200 <= code <= 206:
             raise CallError(_refusal(code, body.decode(errors="replace").strip()[:2048]))
         try:
@@ -58,48 +63,6 @@ class Webhooks:
                 return address
         hint = f"give it a local port with --webhook-service {key}=PORT"
         raise ValueError(f"no endpoints available for service {quote(key.name)}: {hint}")
-
-    async def _post(self, url: urllib.parse.SplitResult, config: Object, body: bytes) -> tuple[int, bytes]:
-        host, port = self._address(config["service"]) if "service" in config else (url.hostname or "", url.port or 443)
-        trust = _trust(config.get("caBundle", ""))
-        try:
-            reader, writer = await asyncio.open_connection(host, port, ssl=trust, server_hostname=url.hostname)
-        except ssl.SSLError:
-            raise
-        except OSError as error:
-            why = os.strerror(error.errno).lower() if error.errno and error.errno > 0 else error
-            raise OSError(f"dial tcp {host}:{port}: connect: {why}") from None
-        try:
-            head = (
-                f"POST {urllib.parse.quote(url.path, safe='/%:') or '/'}?{url.query} HTTP/1.1\r\nHost: {url.netloc}\r\n"
-                "User-Agent: kube-apiserver-admission\r\nAccept: application/json, */*\r\nConnection: close\r\n"
-                f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
-            )
-            writer.write(head.encode() + body)
-            return await _Response().read(reader)
-        finally:
-            writer.close()
-
-
-class _Response:
-    def __init__(self) -> None:
-        self._body, self._complete = bytearray(), False
-
-    def on_body(self, chunk: bytes) -> None:
-        self._body += chunk
-
-    def on_message_complete(self) -> None:
-        self._complete = True
-
-    async def read(self, reader: asyncio.StreamReader) -> tuple[int, bytes]:
-        parser, received = httptools.HttpResponseParser(self), 0
-        while not self._complete and (chunk := await reader.read(2**16)):
-            if (received := received + len(chunk)) > MAX_RESPONSE_BYTES:
-                raise ValueError(f"the response is larger than {MAX_RESPONSE_BYTES} bytes")
-            parser.feed_data(chunk)
-        if not received:
-            raise OSError("EOF")
-        return parser.get_status_code(), bytes(self._body)
 
 
 def _service_url(service: Object) -> str:
@@ -133,14 +96,6 @@ def is_usable_bundle(bundle: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-def _explained(error: Exception) -> str:
-    if isinstance(error, ssl.SSLCertVerificationError):
-        unknown = "self-signed" in error.verify_message or "issuer" in error.verify_message
-        why = "certificate signed by unknown authority" if unknown else error.verify_message
-        return f"tls: failed to verify certificate: x509: {why}"
-    return "context deadline exceeded" if isinstance(error, asyncio.TimeoutError) else str(error)
 
 
 def _refusal(code: int, text: str) -> str:
