@@ -2,7 +2,7 @@
 
 Each manifest of tools/manifests is stored on both servers. Seeded mutations of it, valid and invalid, are then sent as
 dry runs: as a create, as an update, and to its subresources. Some valid updates are kept, so that the object and its
-table row wander. One example is shown for each kind of difference.
+table row wander. Every difference is counted by its cause, and an example is shown for each kind without a known one.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import json
 import random
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
@@ -30,8 +31,13 @@ NEVER_STORED = ("admissionregistration", "apiextensions", "flowcontrol", "servic
 """Storing these would change how the server treats its other clients."""
 HUNG_UP = 0
 """In place of a status code. The real server hangs up when its validation panics, which fakecp does not copy."""
-ORDER_ATTEMPTS = 30
-"""Go walks maps in random order, so an answer that differs counts only if the real server keeps giving it."""
+ASKS = 200
+"""Go walks maps in random order. Our answer is equal only if the real server gives that very one in so many asks."""
+PANIC = "the real server hangs up"
+EMPTY = "an empty list or map, which fakecp takes for an absent one"
+ORDER = "the same causes, in an order that the real server's varying answers did not have"
+NOT_SENT = "not sent, because the two stored objects had come to differ"
+OTHER = "other"
 
 
 class _Link(http.client.HTTPSConnection):
@@ -71,9 +77,6 @@ class Side:
         except http.client.RemoteDisconnected:
             self.server.close()
             return {"code": HUNG_UP, "body": {}}
-        if answer["code"] == 422:
-            causes = (f"{one.get('field')}: {one['message']}" for one in answer["body"]["details"].get("causes", ()))
-            answer["body"] = {"causes": list(causes)}
         return answer
 
     def close(self, path: str) -> None:
@@ -85,6 +88,8 @@ class Side:
 class Difference:
     trial: str
     lines: list[str]
+    cause: str = OTHER
+    same_code: bool = True
 
     @property
     def kind(self) -> str:
@@ -150,13 +155,13 @@ class Campaign:
             bodies.append(body := copy.deepcopy(original))
             changes.append([self.mutator.mutate(body, parts) for _ in range(self.rng.choice((1, 1, 2, 3, 6)))])
         if changes[0] != changes[1]:
+            yield Difference(f"{verb} {path}", ["the mutations differ"], NOT_SENT)
             return
         trial = f"{verb} {path.removeprefix(self.path).removeprefix(self.collection)} {'; '.join(changes[0])}"
         steps = [{verb: f"{path}?dryRun=All", "body": body} for body in bodies]
         differences = list(self._compare(trial, steps))
-        # A known difference: fakecp's validation and ownership take an empty list or map for an absent one.
-        if differences and sum(map(self.mutator.drop_empty, bodies)):
-            differences = list(self._compare(trial, steps))
+        if differences and sum(map(self.mutator.drop_empty, bodies)) and not list(self._compare(trial, steps)):
+            differences[0].cause = EMPTY
         yield from differences
         if self.wanders and not differences and self.codes == (200, 200) and self.rng.random() < 0.3:
             for side, body in zip(self.sides, bodies, strict=True):
@@ -166,19 +171,31 @@ class Campaign:
     def _compare(self, trial: str, steps: list[Json]) -> Iterator[Difference]:
         wanted, got = (side.ask(step) for side, step in zip(self.sides, steps, strict=True))
         self.codes = (wanted["code"], got["code"])
-        if wanted == got or wanted["code"] == HUNG_UP:
+        if wanted == got:
             return
-        if all(self.sides[0].ask(steps[0]) == wanted for _ in range(ORDER_ATTEMPTS)):
-            yield Difference(trial, _shown(wanted, got))
+        cause, varies = PANIC if wanted["code"] == HUNG_UP else OTHER, False
+        # Only a dry run can be asked again.
+        for _ in range(ASKS if cause == OTHER and "dryRun" in json.dumps(steps[0]) else 0):
+            if (again := self.sides[0].ask(steps[0])) == got:
+                return
+            varies |= again != wanted
+        if varies and wanted["code"] == got["code"] == 422 and sorted(_causes(wanted)) == sorted(_causes(got)):
+            cause = ORDER
+        yield Difference(trial, _shown(wanted, got), cause, wanted["code"] == got["code"])
+
+
+def _causes(answer: Json) -> list[str]:
+    causes = conformance.select(answer, ["body", "details", "causes"]) or ()
+    return [f"{one.get('field')}: {one['message']}" for one in causes]
 
 
 def _shown(wanted: Json, got: Json) -> list[str]:
     if wanted["code"] != got["code"]:
-        said = [answer["body"].get("causes") or answer["body"].get("message", "") for answer in (wanted, got)]
+        said = [_causes(answer) or answer["body"].get("message", "") for answer in (wanted, got)]
         return [f"want code {wanted['code']}, got code {got['code']}, message {json.dumps(said)}"]
-    if wanted["code"] != 422 or wanted["body"] == got["body"]:
+    if wanted["code"] != 422 or _causes(wanted) == _causes(got):
         return conformance.difference(wanted, got)
-    real, fake = wanted["body"]["causes"], got["body"]["causes"]
+    real, fake = _causes(wanted), _causes(got)
     missing, extra = [one for one in real if one not in fake], [one for one in fake if one not in real]
     same = sum(takewhile(bool, map(str.__eq__, missing[0], extra[0]))) if missing and extra else 0
     if same > 200:
@@ -208,16 +225,19 @@ def main() -> int:
     args = parser.parse_args()
     real, fake = Connected(args.real), Connected(args.fake)
     chosen = [manifest for manifest in manifests() if re.search(args.k, title(manifest))]
-    kinds, total = set(), 0
+    kinds, counts, other_code = set(), Counter[str](), Counter[str]()
     for manifest in chosen:
         for difference in Campaign(manifest, real, fake, args.seed).run(args.n):
-            total += 1
-            if (kind := (manifest["kind"], difference.kind)) not in kinds:
+            counts[difference.cause] += 1
+            other_code[difference.cause] += not difference.same_code
+            if difference.cause == OTHER and (kind := (manifest["kind"], difference.kind)) not in kinds:
                 kinds.add(kind)
                 lines = [f"{title(manifest)}: {difference.trial[:500]}", *difference.lines[:6]]
                 print("\n    ".join(line[:600] for line in lines), flush=True)
-    print(f"{total} differences of {len(kinds)} kinds in {len(chosen) * args.n} mutations of {len(chosen)} manifests")
-    return 1 if total or not chosen else 0
+    print(f"{counts.total()} differences in {len(chosen) * args.n} mutations of {len(chosen)} manifests")
+    for cause, count in counts.most_common():
+        print(f"{count:6} {cause} ({other_code[cause]} with another status code)")
+    return 1 if counts or not chosen else 0
 
 
 if __name__ == "__main__":

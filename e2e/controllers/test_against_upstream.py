@@ -1,8 +1,7 @@
 """The same stories on three clusters: ours, the real control plane, and the real controllers on our API server.
 
 Ours plays first. The others play several stories at once, each in its own namespace, and at every step wait until they
-show what ours did. The real controllers race with one another, so a story that differs gets further tries on a new
-cluster. A difference of ours shows in every one.
+show what ours did. Each story is played once.
 """
 
 import contextlib
@@ -27,7 +26,6 @@ pytestmark = pytest.mark.needs("kube-apiserver", "kube-controller-manager", "kub
 
 PATIENCE_SECONDS = 40
 STORIES_AT_ONCE = 10
-TRIES = 3
 OUTSIDE_THE_CONTROL_PLANE = "kubelet,volume-provisioner"
 PROVOKED = re.compile(r'no PriorityClass with name missing|exceeded quota|"absent\\" not found|implement the scale')
 ERROR_LINE = re.compile(r"[EF]\d{4} \S+ +\d+ (?P<place>\S+)\]")
@@ -69,14 +67,8 @@ def follow(kubeconfig, name, expected):
 
 
 def follow_all(new_cluster, ours):
-    played, open_stories = {}, list(ours)
-    for _ in range(TRIES):
-        with new_cluster() as kubeconfig, ThreadPoolExecutor(STORIES_AT_ONCE) as pool:
-            played |= {name: pool.submit(follow, kubeconfig, name, ours[name]) for name in open_stories}
-        open_stories = [name for name, run in played.items() if run.exception() or run.result() != ours[name]]
-        if not open_stories:
-            break
-    return played
+    with new_cluster as kubeconfig, ThreadPoolExecutor(STORIES_AT_ONCE) as pool:
+        return {name: pool.submit(follow, kubeconfig, name, pictures) for name, pictures in ours.items()}
 
 
 def wait_for_nodes(api):
@@ -135,7 +127,7 @@ def real_controllers_on_our_api_server(logs):
 @pytest.fixture(scope="module")
 def on_the_real_control_plane(ours, tmp_path_factory):
     stories = {name: ours[name] for name in ON_THE_REAL_ONE}
-    return follow_all(lambda: real_control_plane(tmp_path_factory.mktemp("reference")), stories)
+    return follow_all(real_control_plane(tmp_path_factory.mktemp("reference")), stories)
 
 
 @pytest.fixture(scope="module")
@@ -145,7 +137,7 @@ def logs(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def on_our_api_server(ours, logs):
-    return follow_all(lambda: real_controllers_on_our_api_server(logs), ours)
+    return follow_all(real_controllers_on_our_api_server(logs), ours)
 
 
 def assert_same(theirs, ours):
@@ -173,11 +165,6 @@ def unexplained_errors(log):
 
 @pytest.mark.usefixtures("on_our_api_server")
 @pytest.mark.parametrize("program", PROGRAMS)
-def test_the_real_controllers_lead_and_log_no_error_that_our_api_caused(ours, logs, program, tmp_path):
+def test_the_real_controllers_lead_and_log_no_error_that_our_api_caused(logs, program):
     assert f"acquired lease kube-system/{program}" in (logs / program).read_text()
-    errors = unexplained_errors(logs / program)
-    if errors:
-        # No list names all of upstream's races, but an error that we cause comes again.
-        follow_all(lambda: real_controllers_on_our_api_server(tmp_path), ours)
-        errors = {place: line for place, line in unexplained_errors(tmp_path / program).items() if place in errors}
-    assert list(errors.values()) == []
+    assert list(unexplained_errors(logs / program).values()) == []

@@ -13,9 +13,14 @@ from fakecp.api.yaml_reader import Reader
 
 
 class _Dumper(yaml.CSafeDumper):
-    """Also quotes the text that only go-yaml takes for a boolean or a number."""
+    """Also quotes the text that only go-yaml takes for a boolean or a number, and as it does: in double quotes."""
+
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        ambiguous = self.resolve(yaml.ScalarNode, data, (True, False)) != self.DEFAULT_SCALAR_TAG  # type: ignore[no-untyped-call]
+        return self.represent_scalar(self.DEFAULT_SCALAR_TAG, data, '"' if ambiguous else None)
 
 
+_Dumper.add_representer(str, _Dumper.represent_str)
 _Dumper.add_implicit_resolver(
     "tag:yaml.org,2002:float", re.compile(r"([yYnN]|[-+]?[0-9_.]+([eE][-+]?[0-9]+)?|[-+]?0[oOXB]\w+)$"), None
 )
@@ -75,6 +80,8 @@ def manifests(loaded: list[Any]) -> Iterator[Object]:
         if document["kind"].endswith("List") and "items" in document:
             if not isinstance(items := document["items"] or [], list):
                 raise ValueError(f"document {number}: items is not a list")
-            yield from manifests(items)
+            # The items of a PodList, as the API sends it, say neither what they are nor their version.
+            named = {"apiVersion": document["apiVersion"], "kind": document["kind"].removesuffix("List")}
+            yield from manifests([named | each if named["kind"] and isinstance(each, dict) else each for each in items])
         else:
             yield document

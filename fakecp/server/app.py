@@ -7,7 +7,6 @@ from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect
-from starlette.responses import PlainTextResponse
 from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -16,7 +15,7 @@ from fakecp.api.users import Access, User
 from fakecp.auth import impersonation
 from fakecp.auth.authentication import Authenticator
 from fakecp.registry.registry import Registry
-from fakecp.server import control, discovery, health, issuer, openapi, page, paths, responses
+from fakecp.server import control, discovery, health, issuer, openapi, page, paths, responses, stamping
 from fakecp.server.resources import ResourceEndpoint
 from fakecp.server.traffic import Traffic
 
@@ -31,8 +30,9 @@ class Gate:
         self._resources = ResourceEndpoint(registry, traffic)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
+        send = stamping.stamped(send, headers.get("audit-id"))
         try:
-            headers = Headers(scope=scope)
             caller = self._authenticator.user_of(headers.get("authorization", ""))
             authorizer = self._registry.backend.authorizer
             scope["user"] = user = impersonation.acting_user(caller, scope["headers"], authorizer)
@@ -47,7 +47,7 @@ class Gate:
         except ClientDisconnect:
             pass
         except impersonation.NoUser as error:
-            await PlainTextResponse(f'Internal Server Error: "{scope["path"]}": {error}\n', 500)(scope, receive, send)
+            await responses.plain(f'Internal Server Error: "{scope["path"]}": {error}\n', 500)(scope, receive, send)
         except StatusError as error:
             await responses.refusal(error)(scope, receive, send)
         except Exception as error:
@@ -56,6 +56,8 @@ class Gate:
 
 
 def _access(user: User, method: str, path: str) -> Access:
+    if path == control.CLOCK_FEED:
+        return Access(user, "get", path="/api")
     if path.startswith(control.PREFIX):
         return Access(user, "*", "*", "*")
     return Access(user, method.lower(), path=path)

@@ -1,7 +1,7 @@
 """Health and version routes."""
 
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from fakecp.schema import builtin
@@ -10,11 +10,11 @@ from fakecp.server import responses
 
 async def _healthy(request: Request) -> Response:
     """The port is served only once the cluster is ready, so an answer is itself the check."""
-    return PlainTextResponse("ok")
+    return responses.plain("ok")
 
 
 async def _version(request: Request) -> Response:
-    return responses.json(builtin.table("version"))
+    return responses.json(builtin.table("version"), indented=True)
 
 
 def routes() -> list[Route]:

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 from starlette.responses import Response
 
-from fakecp.api import field
+from fakecp.api import field, go_json
 from fakecp.api.clock import Clock
 from fakecp.api.errors import BadRequest, NotAcceptable, StatusError
 from fakecp.api.meta import Object
@@ -32,18 +32,11 @@ class Renderer:
         if isinstance(reply, Events):
             negotiation.check_streamable(self._form)
             return responses.Streamed(self._event_lines(reply), media_type=JSON)
-        body = self._single(reply.object, reply.raw) if isinstance(reply, Single) else self._listing(reply)
+        body = self._single(reply.object, reply.raw) + b"\n" if isinstance(reply, Single) else self._listing(reply)
         code = reply.code if isinstance(reply, Single) else 200
         if self._form.media == YAML:
             return responses.encoded(orjson.loads(body), YAML, code)
-        if self._is_pretty():
-            body = orjson.dumps(orjson.loads(body), option=orjson.OPT_INDENT_2)
-        return Response(body, code, media_type=JSON)
-
-    def _is_pretty(self) -> bool:
-        if asked := self._request.query.get("pretty"):
-            return asked.lower() in ("1", "t", "true")
-        return self._request.user_agent.startswith(("curl", "Wget", "Mozilla/5.0"))
+        return responses.Json(body, code)
 
     def _single(self, obj: Object, raw: bytes | None) -> bytes:
         wanted = self._form.converted_to
@@ -60,10 +53,10 @@ class Renderer:
         if wanted == "PartialObjectMetadata":
             raise NotAcceptable(f"you requested {wanted}, but the requested object is a list")
         if wanted == "Table":
-            return self._table([record.object for record in listing.records], listing.metadata)
+            return self._table([record.object for record in listing.records], listing.metadata) + b"\n"
         if wanted:
             partial = [self._partial(record.object) for record in listing.records]
-            return orjson.dumps(self._meta_kind(wanted, metadata=listing.metadata, items=partial or None))
+            return orjson.dumps(self._meta_kind(wanted, metadata=listing.metadata, items=partial or None)) + b"\n"
         api_version = served.resource.api_version
         metadata = {"continue": ""} | listing.metadata if served.definition else listing.metadata
         head = orjson.dumps({"kind": served.list_kind, "apiVersion": api_version, "metadata": metadata})
@@ -71,10 +64,10 @@ class Renderer:
         skip = 1 if served.definition else len(orjson.dumps({"kind": served.resource.kind, "apiVersion": api_version}))
         items: list[bytes | memoryview] = [memoryview(record.raw)[skip:] for record in listing.records]
         if not items:
-            return head[:-1] + b',"items":[]}'
+            return head[:-1] + b',"items":[]}\n'
         # The frame goes into the outer items, so that the whole is copied only once.
         items[0] = head[:-1] + b',"items":[{' + items[0]
-        items[-1] = bytes(items[-1]) + b"]}"
+        items[-1] = bytes(items[-1]) + b"]}\n"
         return b",{".join(items)
 
     async def _event_lines(self, events: Events) -> AsyncGenerator[bytes, None]:
@@ -83,7 +76,7 @@ class Renderer:
             with contextlib.suppress(StatusError):
                 async for batch in batches:
                     if batch:
-                        yield b"".join(map(self._event_line, batch))
+                        yield go_json.escaped(b"".join(map(self._event_line, batch)))
 
     def _event_line(self, event: WatchEvent) -> bytes:
         kind, record = event

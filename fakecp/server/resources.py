@@ -31,6 +31,7 @@ class ResourceEndpoint:
         query, form = paths.parse_query(query_string), negotiation.Form()
         access = _access(user, target, scope.get("method", "GET"), query)
         warnings: list[str] = []
+        resets = self._traffic.resets
         try:
             self._authorize(access)
             request = self._request(user, access.verb, target, query)
@@ -50,7 +51,8 @@ class ResourceEndpoint:
             response = responses.refusal(error, form.media)
         if response is not None:
             responses.add_warnings(response, warnings)
-        await self._traffic.deliver(access, agent, response, scope, receive, send)
+        self._traffic.record(access, agent, response, resets)
+        await self._traffic.deliver(access, response, scope, receive, send)
 
     def _authorize(self, access: Access) -> None:
         allowed = self._registry.backend.authorizer.allows(access)

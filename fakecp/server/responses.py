@@ -2,16 +2,22 @@
 
 import asyncio
 import contextlib
+import re
 from collections.abc import AsyncGenerator, Iterable
 from typing import Any
 
 import orjson
+from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
+from fakecp.api import go_json
 from fakecp.api.errors import NotFound, StatusError
+from fakecp.auth.rbac import NotAuthorized
 from fakecp.server import web_socket
 from fakecp.server.negotiation import JSON, YAML
+
+NO_SNIFFING = {"X-Content-Type-Options": "nosniff"}
 
 
 class NoPage(NotFound):
@@ -21,8 +27,34 @@ class NoPage(NotFound):
         super().__init__("404 page not found")
 
 
-def json(value: Any, code: int = 200) -> Response:
-    return Response(orjson.dumps(value), code, media_type=JSON)
+class Json(Response):
+    """One line, or indented for a client that asks for it or that a person is likely to be using."""
+
+    media_type = JSON
+
+    def __init__(self, line: bytes, code: int = 200, *, indented: bool = False) -> None:
+        super().__init__(go_json.escaped(line), code)
+        self._indented = indented
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._indented or _wants_indentation(scope):
+            self.body = go_json.escaped(orjson.dumps(orjson.loads(self.body), option=orjson.OPT_INDENT_2))
+            self.headers["content-length"] = str(len(self.body))
+        await super().__call__(scope, receive, send)
+
+
+def _wants_indentation(scope: Scope) -> bool:
+    if asked := re.search(rb"(?:^|&)pretty=([^&]+)", scope["query_string"]):
+        return asked[1].lower() in (b"1", b"t", b"true")
+    return Headers(scope=scope).get("user-agent", "").startswith(("curl", "Wget", "Mozilla/5.0"))
+
+
+def json(value: Any, code: int = 200, *, indented: bool = False) -> Response:
+    return Json(orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE), code, indented=indented)
+
+
+def plain(text: str, code: int = 200) -> Response:
+    return PlainTextResponse(text, code, NO_SNIFFING)
 
 
 def encoded(value: Any, media: str, code: int = 200) -> Response:
@@ -35,8 +67,10 @@ def encoded(value: Any, media: str, code: int = 200) -> Response:
 
 def refusal(error: StatusError, media: str = JSON) -> Response:
     if isinstance(error, NoPage):
-        return PlainTextResponse(error.message + "\n", error.code)
+        return plain(error.message + "\n", error.code)
     response = encoded(error.to_status(), media, error.code)
+    if isinstance(error, NotAuthorized):
+        response.headers.update(NO_SNIFFING)
     if delay := (error.details or {}).get("retryAfterSeconds"):
         response.headers["Retry-After"] = str(delay)
     return response
