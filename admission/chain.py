@@ -16,6 +16,7 @@ class Chain:
     """Empty until `install`, because plugins need the registry, which needs the chain."""
 
     _context: PluginContext
+    _classes: dict[str, type[Plugin]]
 
     def __init__(self) -> None:
         self.plugins: dict[str, Plugin] = {}
@@ -23,9 +24,8 @@ class Chain:
 
     def install(self, registrations: Iterable[Registration], context: PluginContext) -> None:
         self._context = context
-        for registration in registrations:
-            self.plugins[registration.name] = modules.load(f"{__package__}.{registration.location}")(context)
-        self._hooks.clear()
+        self._classes = {each.name: modules.load(each.location) for each in registrations}
+        self.resync()
 
     async def mutate(self, request: AdmissionRequest) -> None:
         untracked = request.credit
@@ -42,8 +42,8 @@ class Chain:
             self._record_admission(request)
 
     def resync(self) -> None:
-        for plugin in self.plugins.values():
-            plugin.resync()
+        self.plugins = {name: build(self._context) for name, build in self._classes.items()}
+        self._hooks.clear()
 
     async def _run(self, phase: str, request: AdmissionRequest) -> None:
         route = (phase, request.resource.name, request.subresource, request.operation)

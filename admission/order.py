@@ -6,7 +6,10 @@ from fakecp.admission import kubernetes, openshift
 from fakecp.admission.plugin import Registration
 from fakecp.api.errors import UsageError
 
-ALL = (*kubernetes.PLUGINS, *openshift.PLUGINS, *kubernetes.LAST_PLUGINS)
+CONTROL_ANNOTATIONS = Registration(
+    "fakecp.test/ControlAnnotations", "fakecp.controllers.kubelet.annotation_check:ControlAnnotations"
+)
+ALL = (*kubernetes.PLUGINS, *openshift.PLUGINS, CONTROL_ANNOTATIONS, *kubernetes.LAST_PLUGINS)
 
 
 def choose(*, with_openshift: bool, enable: Collection[str], disable: Collection[str]) -> list[Registration]:

@@ -24,11 +24,14 @@ class PluginContext:
     journal: Journal
     kinds: Kinds
     webhooks: Webhooks
-    openshift_rules: OpenShiftRules = "2021"
+    openshift_rules: OpenShiftRules = "current"
 
 
 class Plugin:
-    """Override either phase or both, with a plain or an async method. Refuse by raising a StatusError."""
+    """Override either phase or both, with a plain or an async method. Refuse by raising a StatusError.
+
+    A reset replaces it by a new one.
+    """
 
     rule: ClassVar[Rule]
 
@@ -43,13 +46,10 @@ class Plugin:
         """Runs on the final object, and may not change it."""
         return None
 
-    def resync(self) -> None:
-        """Drop private state after the store was restored."""
-
 
 @dataclass(frozen=True)
 class Registration:
     name: str
     location: str
-    """`module:Class`, below `fakecp.admission`."""
+    """`module:Class`."""
     on_by_default: bool = True

@@ -111,6 +111,12 @@ class RevisionLog:
                    WHERE new.id > ? AND new.collection = ? ORDER BY new.id"""
         return ((Row._make(row[:-1]), row[-1]) for row in self._run(query, (revision, collection)))
 
+    def superseded_sizes(self) -> Iterator[tuple[int, int]]:
+        """Each revision that keeps an older value alive, with the bytes that are history for it."""
+        query = """SELECT new.id, length(old.value) + new.deleted * length(new.value)
+                   FROM revisions AS new JOIN revisions AS old ON old.id = new.previous ORDER BY new.id"""
+        return ((revision, size) for revision, size in self._run(query))
+
     def compact(self, since: int, up_to: int) -> None:
         """Drop what no reader at `up_to` or later can need. `since` is where the last compaction ended."""
         superseded = "SELECT previous FROM revisions WHERE id > ? AND id <= ?"

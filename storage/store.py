@@ -6,7 +6,7 @@ whatever version they are served in.
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,8 +20,10 @@ from fakecp.api.protocols import Cancel
 from fakecp.storage.log import RevisionLog, Row
 
 HISTORY = 10_000
-"""At least this many revisions can be watched and paged from."""
+"""So many revisions can be watched and paged from, unless they pass HISTORY_BYTES."""
 COMPACT_EVERY = 2_000
+HISTORY_BYTES = 64 * 2**20
+"""Of versions that are no longer current. At this size the older half goes."""
 
 
 class Record(NamedTuple):
@@ -73,6 +75,9 @@ class Store:
         """Counts restores, so that a write begun before one can be failed."""
         self._collections: defaultdict[str, Cache[Record]] = defaultdict(Cache)
         self._subscribers: defaultdict[str | None, tuple[Subscriber, ...]] = defaultdict(tuple)
+        self._superseded = deque(log.superseded_sizes())
+        """For each revision that replaced or deleted an object, the bytes that compacting up to it frees."""
+        self._history_bytes = sum(size for _, size in self._superseded)
         for row in log.live_rows():
             self._collections[row.collection].put(ObjectKey(row.namespace, row.name), Record.decode(row.value, row.id))
 
@@ -100,9 +105,15 @@ class Store:
             changes.append(Change(collection, key, record, previous, deleted))
         if self.revision - self.compacted >= HISTORY + COMPACT_EVERY:
             self.compact(self.revision - HISTORY)
+        if self._history_bytes > HISTORY_BYTES:
+            self.compact(self._middle_of_history())
         self.log.append([_row(change) for change in changes])
         for change in changes:
             self.revision = change.record.revision
+            if change.previous:
+                size = len(change.previous.raw) + change.deleted * len(change.record.raw)
+                self._superseded.append((self.revision, size))
+                self._history_bytes += size
             self._collections[change.collection].put(change.key, None if change.deleted else change.record)
             for subscriber in self._subscribers[change.collection] + self._subscribers[None]:
                 subscriber(change)
@@ -111,6 +122,12 @@ class Store:
     def compact(self, up_to: int) -> None:
         self.log.compact(self.compacted, up_to)
         self.compacted = up_to
+        while self._superseded and self._superseded[0][0] <= up_to:
+            self._history_bytes -= self._superseded.popleft()[1]
+
+    def _middle_of_history(self) -> int:
+        left = self._history_bytes
+        return next(revision for revision, size in self._superseded if (left := left - size) <= HISTORY_BYTES // 2)
 
     def forget_history(self) -> None:
         """Expire every version that was ever handed out. That takes one more revision, which nobody has seen."""

@@ -5,7 +5,7 @@ from fakecp.api import modules
 
 
 def _plugin(name: str, module: str = "", *, on_by_default: bool = True) -> Registration:
-    return Registration(name, f"kubernetes.{module or modules.snake_case(name)}:{name}", on_by_default)
+    return Registration(name, f"{__name__}.{module or modules.snake_case(name)}:{name}", on_by_default)
 
 
 PLUGINS = (

@@ -59,11 +59,6 @@ class Autoscaler(Controller[ObjectKey]):
         yield Watch(HORIZONTAL_POD_AUTOSCALERS, self._autoscaler_changed)
         yield Watch(PODS, self._selectors.selecting)
 
-    def resync(self) -> None:
-        for key in self._memories:
-            self.context.worker.enqueue(key)
-        self._memories.clear()
-
     def _autoscaler_changed(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
         key = meta.key(new or old or {})
         if new is None:

@@ -42,11 +42,6 @@ class NodeLifecycle(Controller[str]):
         yield Watch(NODES, lambda old, new: [meta.name(new or old or {})])
         yield Watch(LEASES, lambda old, new: self._heard.keys() & {meta.name(new)} if new else ())
 
-    def resync(self) -> None:
-        for name in self._heard:
-            self.context.worker.enqueue(name)
-        self._heard.clear()
-
     async def reconcile(self, key: str) -> Requeue | None:
         node = self.client.find(NODES, ObjectKey("", key))
         if node is None:

@@ -13,6 +13,11 @@ CONTENT_TYPE = "text/plain; version=0.0.4"
 
 class Metrics:
     def __init__(self, version: str) -> None:
+        self._version = version
+        self.clear()
+
+    def clear(self) -> None:
+        version = self._version
         self._registry, self._twins = CollectorRegistry(), CollectorRegistry()
         about = "Evictions, by result."
         self._evictions = (

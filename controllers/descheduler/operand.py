@@ -56,13 +56,13 @@ def load_policy(options: argparse.Namespace, read: Callable[[str], bytes]) -> po
 
 class Operand(Controller[str]):
     _policy: policy.Policy
-    _evictor: Evictor
 
     def __init__(self, context: Context, options: argparse.Namespace, host: Host) -> None:
         super().__init__(context)
         self.options, self.host = options, host
         self.metrics = Metrics(host.env.get(VERSION_VARIABLE, VERSION))
         self._log = Log(host.write, self.clock, options.verbosity, options.logging_format == "json")
+        self._evictor: Evictor | None = None
         self._held_at: float | None = None
         self._ended = False
 
@@ -73,6 +73,21 @@ class Operand(Controller[str]):
         if self._ended:
             return None
         return await {BEGIN: self._begin, LEASE: self._campaign, CYCLE: self._cycle}[key]()
+
+    def rewind(self, since: float) -> bool:
+        """A new one would run a cycle at once, and so change the state that was just restored."""
+        self.metrics.clear()
+        if self._evictor and self.options.descheduling_interval:
+            self._evictor = Evictor(self.context, self._rules(), self._log, self.metrics)
+            if self._elects:
+                self.context.worker.enqueue(LEASE)
+            if not self._elects or self._held_at is not None:
+                self.context.worker.enqueue_at(CYCLE, self.clock.now() + self.options.descheduling_interval)
+        return True
+
+    @property
+    def _elects(self) -> bool:
+        return bool(self.options.leader_elect and not self.options.dry_run)
 
     def _end(self, code: int) -> None:
         self._ended = True
@@ -96,7 +111,7 @@ class Operand(Controller[str]):
         for flag in flags.without_effect(options):
             log.info(0, "Flag has no effect in fakecp", flag=flag)
         self._evictor = Evictor(self.context, self._rules(), log, self.metrics)
-        self.context.worker.enqueue(LEASE if options.leader_elect and not options.dry_run else CYCLE)
+        self.context.worker.enqueue(LEASE if self._elects else CYCLE)
         return None
 
     def _rules(self) -> Rules:
@@ -135,6 +150,7 @@ class Operand(Controller[str]):
         return Requeue(at=now + options.leader_elect_retry_period)
 
     async def _cycle(self) -> Requeue | None:
+        assert self._evictor is not None
         began, pause, code = self.clock.now(), self.options.descheduling_interval, 0
         guarded = self.host.env.get(system_namespaces.GUARD_VARIABLE) == "true"
         try:

@@ -101,9 +101,6 @@ class Operator(Controller[ObjectKey]):
             self._log.info(4, "Reconciling", generation=config["metadata"].get("generation"))
             await target_config.TargetConfig(self.context, self._env, self._log, config).reconcile()
 
-    def resync(self) -> None:
-        self._level, self._log.verbosity = "Normal", 2
-
 
 class BuiltInOperator(Operator):
     def __init__(self, context: Context) -> None:

@@ -40,7 +40,7 @@ class Config:
 
     disable_cfs_quota_for_guaranteed: bool = False
     windows_isolation: Literal["process", "hyperv"] = "process"
-    windows_resource_mapping: Literal["proposal", "current"] = "proposal"
+    windows_resource_mapping: Literal["proposal", "current"] = "current"
     cgroup_version: Literal[1, 2] = 2
     sockets: int = 1
     threads_per_core: int | None = None
@@ -77,22 +77,23 @@ class Config:
         return sum(read(part.get(resource, "0")) for part in (self.kube_reserved, self.system_reserved))
 
 
-def read(text: str | None, cpu_count: int) -> tuple[Config, list[str]]:
+def read(text: str | None, cpu_count: int) -> tuple[Config, list[script.Problem]]:
     """With what is wrong with it. A field that fakecp lacks is left out; a wrong value leaves only the defaults."""
     if text is None:
         return Config(), []
     from fakecp.api import models
 
-    known = {"apiVersion", "kind", *(wire_name(each.name) for each in dataclasses.fields(Config))}
+    known = ["apiVersion", "kind", *(wire_name(each.name) for each in dataclasses.fields(Config))]
     try:
         given = json_text.read_object(text)
         config = models.parse(Config, given)
         if problems := [*_unreadable(config)] or [*_inconsistent(config, cpu_count)]:
             raise ValueError("; ".join(problems))
     except (UsageError, ValueError) as error:
-        return Config(), [f"Annotation {ANNOTATION} is ignored: {error}"]
-    unknown = ", ".join(name for name in given if name not in known)
-    return config, [f"Annotation {ANNOTATION} has fields that fakecp does not implement: {unknown}"] if unknown else []
+        return Config(), [script.Problem(ANNOTATION, str(error))]
+    unknown = [f"{name} (the nearest is {script.nearest(name, known)})" for name in given if name not in known]
+    lacking = script.Problem(ANNOTATION, f"it has fields that fakecp does not implement: {', '.join(unknown)}")
+    return config, [lacking] if unknown else []
 
 
 def _unreadable(config: Config) -> Iterator[str]:

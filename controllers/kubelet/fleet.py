@@ -81,14 +81,16 @@ class Fleet:
             self.vacate(state)
             state.release()
 
-    def resync(self, changed: set[object]) -> None:
+    def rewind(self, changed: set[object], since: float) -> None:
         """After a reset, read the changed pods from their statuses again. A container that never stopped goes on."""
+        now = self._clock.now()
         self.pod_addresses.resync()
         self._node_addresses.resync()
         for node in self.nodes.values():
             node.resync()
         for key, old in list(self.pods.items()):
-            if key in changed or (old.ending and not old.finished):
+            old.rewind(since, now)
+            if key in changed or old.seen_at > now or (old.ending and not old.finished):
                 self._recover(old)
                 self._context.worker.enqueue(key)
 

@@ -43,9 +43,10 @@ class Kubelet(Controller[Key]):
         for name in self.fleet.nodes:
             self.context.worker.enqueue(Heartbeat(name))
 
-    def resync(self) -> None:
-        self.fleet.resync(set(self.context.worker.pending))
+    def rewind(self, since: float) -> bool:
+        self.fleet.rewind(set(self.context.worker.pending), since)
         self.advanced()
+        return True
 
     def stop(self) -> None:
         if self._pulse:

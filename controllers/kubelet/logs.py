@@ -44,6 +44,10 @@ class Log:
         self._printed = self._printed or deque(maxlen=MAX_LINES)
         self._printed.extend(self._line(f"{each}\n", now) for each in text.split("\n"))
 
+    def forget_after(self, moment: float) -> None:
+        while self._printed and self._printed[-1].at > moment:
+            self._printed.pop()
+
     def close(self) -> None:
         self._closed = True
         self._wake_followers()

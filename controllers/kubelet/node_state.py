@@ -15,18 +15,22 @@ OS_LABEL = "kubernetes.io/os"
 _HELD_BACK = {"memory": thresholds.MEMORY, "ephemeral-storage": "nodefs.available"}
 
 
+def cpu_count(capacity: dict[str, str] | None) -> int:
+    return max(quantity.parse((ESSENTIAL_CAPACITY | (capacity or {}))["cpu"]).value, 1)
+
+
 class NodeState:
     def __init__(self, node: Object, now: float) -> None:
         self.name, self.uid, self.started_at = meta.name(node), meta.uid(node), now
         self.pods: dict[ObjectKey, PodState] = {}
         """Those that were admitted and have not ended."""
         self.address = ""
-        self.cpu, self.pods_cpu = Meter(), Meter()
         self.notes: list[Note] = []
         self.resync()
         self.follow(node)
 
     def resync(self) -> None:
+        self.cpu, self.pods_cpu = Meter(), Meter()
         self.pressure = Pressure()
         self.over_limit_since: dict[str, float] = {}
         self.evicting: tuple[PodState, float] | None = None
@@ -34,7 +38,7 @@ class NodeState:
         self.node: Object = {}
         self.is_reported = False
         self._inputs: object = None
-        self._problems: list[str] = []
+        self._problems: list[script.Problem] = []
 
     def follow(self, node: Object) -> None:
         """Take in a newer version of the object."""
@@ -48,7 +52,7 @@ class NodeState:
         if self._inputs != (given, text, self.is_windows):
             self._configure(given, text)
         problems = [*self.script.problems, *self._config_problems]
-        self.notes += (Note(True, "InvalidAnnotation", each) for each in problems if each not in self._problems)
+        self.notes += (Note(True, "InvalidAnnotation", str(each)) for each in problems if each not in self._problems)
         self._problems = problems
 
     @property
@@ -87,7 +91,7 @@ class NodeState:
 
     def _configure(self, given: dict[str, str] | None, text: str | None) -> None:
         capacity = ESSENTIAL_CAPACITY | (given or {"ephemeral-storage": DISK})
-        self.cpu_count = max(quantity.parse(capacity["cpu"]).value, 1)
+        self.cpu_count = cpu_count(given)
         self.config, self._config_problems = config.read(text, self.cpu_count)
         self.capacity = capacity | ({"pods": str(self.config.max_pods)} if self.config.max_pods else {})
         self.capacity_amounts = quantity.amounts(self.capacity)

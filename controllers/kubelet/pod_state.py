@@ -63,6 +63,7 @@ class PodState:
         self.mount_problem = ""
         self.script = script.Script()
         self.use = Use()
+        self.seen_at = now
         self._programs = programs
         self._read(pod)
         for reported in (each for group in STATUS_GROUPS.values() for each in status.get(group, ())):
@@ -101,7 +102,14 @@ class PodState:
             return demand
         return demand._replace(cpu=0, memory=0, pids=0) if container.run and container.role is not Role.INIT else Use()
 
+    def rewind(self, since: float, now: float) -> None:
+        """Forget what its containers printed after `since`, and the CPU time that they have used."""
+        for run in (each.run for each in self.containers.values() if each.run):
+            run.log.forget_after(since)
+            run.cpu.restart(now)
+
     def measure(self, now: float) -> None:
+        self.seen_at = now
         self.use = usage.total(map(self.use_of, self.containers.values()))
         for container in self.containers.values():
             if container.run:
@@ -148,7 +156,7 @@ class PodState:
         self.script = script.of_pod(pod)
         for problem in self.script.problems:
             if problem not in known:
-                self.note("InvalidAnnotation", problem, warning=True)
+                self.note("InvalidAnnotation", str(problem), warning=True)
         for group in STATUS_GROUPS:
             for spec in pod["spec"].get(group, ()):
                 if known_container := self.containers.get(spec["name"]):

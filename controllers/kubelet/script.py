@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from fakecp.api import meta, quantity, times
 from fakecp.api.field import quote
@@ -76,6 +76,17 @@ _ON_NODES: dict[str, Reader] = _USAGE | {
     "kubelet": _one_of(on=True, off=False),
     "kubelet-config": str,
 }
+_FOR_OTHERS: dict[str, Reader] = {meta.ABSENT_OWNERS.removeprefix(PREFIX): str}
+_FOR_OTHERS_ON_NODES: dict[str, Reader] = _FOR_OTHERS | {"psi": _one_of(on=True, off=False)}
+"""These are checked with the rest, but do not steer the kubelet."""
+
+
+class Problem(NamedTuple):
+    key: str
+    why: str
+
+    def __str__(self) -> str:
+        return f"Annotation {self.key} is ignored: {self.why}"
 
 
 class Script:
@@ -83,7 +94,7 @@ class Script:
 
     def __init__(self) -> None:
         self.values: dict[tuple[str, str], Any] = {}
-        self.problems: list[str] = []
+        self.problems: list[Problem] = []
 
     def get(self, name: str, part: str = "", default: Any = None) -> Any:
         return self.values.get((name, part), default)
@@ -97,42 +108,64 @@ def key_of(name: str, part: str) -> str:
     return f"{PREFIX}{name}.{part}" if part else PREFIX + name
 
 
-def of_pod(pod: Object) -> Script:
-    def parts(name: str) -> Collection[str]:
-        if name == "volume-usage":
-            return [volume["name"] for volume in pod["spec"].get("volumes", ())]
-        groups = ("initContainers", "containers", "ephemeralContainers")
-        return ["", *(container["name"] for group in groups for container in pod["spec"].get(group, ()))]
+def of_pod(pod: Object, *, may_gain_parts: bool = False) -> Script:
+    """`may_gain_parts` is for a template whose pods may get containers or volumes from a webhook."""
 
-    return _read(pod, _ON_PODS, parts)
+    def parts(name: str) -> Collection[str] | None:
+        spec = pod.get("spec", {})
+        if may_gain_parts:
+            return None
+        if name == "volume-usage":
+            return [volume["name"] for volume in spec.get("volumes", ())]
+        groups = ("initContainers", "containers", "ephemeralContainers")
+        return ["", *(container["name"] for group in groups for container in spec.get(group, ()))]
+
+    return _read(pod, "pod", _ON_PODS, _FOR_OTHERS, parts)
 
 
 def of_node(node: Object) -> Script:
-    return _read(node, _ON_NODES, lambda name: [""])
+    return _read(node, "node", _ON_NODES, _FOR_OTHERS_ON_NODES, lambda name: [""])
 
 
-def _read(obj: Object, readers: Mapping[str, Reader], parts: Callable[[str], Collection[str]]) -> Script:
+def of_other(obj: Object) -> Script:
+    """Of an object that may hand its annotations on to pods or nodes, as an operator's custom resource may."""
+    return _read(obj, "object", _ON_PODS | _ON_NODES, _FOR_OTHERS_ON_NODES, lambda name: None)
+
+
+def _read(
+    obj: Object,
+    noun: str,
+    steering: Mapping[str, Reader],
+    others: Mapping[str, Reader],
+    parts: Callable[[str], Collection[str] | None],
+) -> Script:
     script = Script()
     for key, text in meta.annotations(obj).items():
         if not key.startswith(PREFIX):
             continue
         name, _, part = key.removeprefix(PREFIX).partition(".")
-        if name not in readers:
-            script.problems += _misspelt(key, name, readers)
-        elif part not in parts(name):
-            known = ", ".join(key_of(name, each) for each in parts(name)) or "none"
-            script.problems.append(f"Annotation {key} is ignored: those that fit this {obj['kind']} are {known}")
+        if (reader := steering.get(name) or others.get(name)) is None:
+            script.problems.append(Problem(key, _unknown(name, noun, [*steering, *others])))
+        elif (fitting := parts(name)) is not None and part not in fitting:
+            known = ", ".join(key_of(name, each) for each in fitting) or "none"
+            script.problems.append(Problem(key, f"those that fit this {noun} are {known}"))
         else:
             try:
-                script.values[name, part] = readers[name](text)
+                value = reader(text)
             except ValueError as error:
-                script.problems.append(f"Annotation {key} is ignored: cannot read {quote(text[:100])}: {error}")
+                script.problems.append(Problem(key, f"cannot read {quote(text[:100])}: {error}"))
+            else:
+                script.values |= {(name, part): value} if name in steering else {}
     return script
 
 
-def _misspelt(key: str, name: str, known: Collection[str]) -> list[str]:
-    """Other names may belong to other parts of fakecp."""
+def _unknown(name: str, noun: str, known: Collection[str]) -> str:
+    if name in _ON_PODS or name in _ON_NODES:
+        return f"it belongs on a {'pod' if name in _ON_PODS else 'node'}, not on a {noun}"
+    return f"fakecp has no such annotation; the nearest is {PREFIX}{nearest(name, known)}"
+
+
+def nearest(name: str, known: Collection[str]) -> str:
     import difflib
 
-    similar = difflib.get_close_matches(name, known, n=1, cutoff=0.75)
-    return [f"Annotation {key} is unknown: did you mean {PREFIX}{each}?" for each in similar]
+    return difflib.get_close_matches(name[:100], known, n=1, cutoff=0)[0]

@@ -13,6 +13,7 @@ from fakecp.controllers.kubelet.pod_state import PodState
 
 ROOT_CA = "kube-root-ca.crt"
 """Every pod mounts it, but only a controller publishes it, and that one may not be running."""
+_VOLUME_USES = ("volumeMounts", "volumeDevices")
 
 
 class Missing(Exception):
@@ -26,9 +27,11 @@ class Sources:
         self._reader, self._state, self._lenient = reader, state, lenient
 
     def volumes(self) -> dict[str, dict[str, bytes]]:
-        """The files of each volume. Raises Missing."""
+        """The files of each volume that a container uses; no other is set up. Raises Missing."""
         found = {}
-        for volume in self._state.pod["spec"].get("volumes", ()):
+        uses = (each.spec.get(how, ()) for each in self._state.containers.values() for how in _VOLUME_USES)
+        used = {use["name"] for group in uses for use in group}
+        for volume in (each for each in self._state.pod["spec"].get("volumes", ()) if each["name"] in used):
             try:
                 parts = meta.dig(volume, "projected", "sources") or [volume]
                 found[volume["name"]] = {path: data for part in parts for path, data in self._files(part).items()}

@@ -78,3 +78,6 @@ class Meter:
 
     def set(self, millicores: int, now: float) -> None:
         self._nanoseconds, self._millicores, self._since = self.read(now), millicores, now
+
+    def restart(self, now: float) -> None:
+        self._nanoseconds, self._since = 0, now

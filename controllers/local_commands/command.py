@@ -27,14 +27,19 @@ GRACE_SECONDS = 3
 """In real time, from SIGTERM to SIGKILL."""
 MAX_LINE_BYTES = 16 * 1024
 START_ERROR = 128
-_WITHHELD = ("FAKECP_KUBECONFIG", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT")
-"""The first is the admin's; with the others a client would look for its token where it is in a real pod."""
+INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "TMPDIR")
+"""All that a program gets of the server's environment, unless the user names more."""
+_WITHHELD = ("KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT")
+"""With these a client would look for its token where it is in a real pod."""
 
 
 class LocalCommand(Controller[str]):
-    def __init__(self, context: Context, process: Process, command: Sequence[str], server: str) -> None:
+    def __init__(
+        self, context: Context, process: Process, command: Sequence[str], server: str, passed: Sequence[str]
+    ) -> None:
         super().__init__(context)
         self.process, self._command, self._server = process, command, server
+        self._inherited = {name: os.environ[name] for name in (*INHERITED, *passed) if name in os.environ}
         self._child: subprocess.Popen[bytes] | None = None
         self._probing: asyncio.Task[None] | None = None
         self._stopped = False
@@ -65,6 +70,10 @@ class LocalCommand(Controller[str]):
         threading.Thread(target=self._follow, args=(self._child, folder, asyncio.get_running_loop())).start()
         if "readinessProbe" in self.process.container:
             self._probing = asyncio.create_task(readiness.probe_until_ready(self.process))
+
+    def rewind(self, since: float) -> bool:
+        """The process goes on, and learns of the reset from its watches."""
+        return True
 
     def stop(self) -> None:
         self._stopped = True
@@ -97,9 +106,10 @@ class LocalCommand(Controller[str]):
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(content)
         kubeconfig.write(config, self._server, authority, token, namespace)
-        merged = {"PYTHONUNBUFFERED": "1", **os.environ, **self.process.env}
-        inherited = {name: value for name, value in merged.items() if name not in _WITHHELD}
-        return inherited | {"KUBECONFIG": str(config), "FAKECP_ROOT": str(root)}
+        (home := folder / "home").mkdir(exist_ok=True)
+        merged = {"PYTHONUNBUFFERED": "1", "HOME": str(home), **self._inherited, **self.process.env}
+        given = {name: value for name, value in merged.items() if name not in _WITHHELD}
+        return given | {"KUBECONFIG": str(config), "FAKECP_ROOT": str(root)}
 
     def _follow(
         self, child: subprocess.Popen[bytes], folder: tempfile.TemporaryDirectory[str], loop: asyncio.AbstractEventLoop

@@ -20,9 +20,6 @@ class SecurityAllocation(Controller[ObjectKey]):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.resync()
-
-    def resync(self) -> None:
         self._next_block = 0
 
     def watches(self) -> Iterable[Watch[ObjectKey]]:

@@ -62,9 +62,6 @@ class QuotaCounter(Controller[ObjectKey]):
         await reconciling.pace(counted)
         return reconciling.soonest([self._due.get(key)])
 
-    def resync(self) -> None:
-        self._due.clear()
-
     def _total(self, limiting: Object, resource: Resource, objects: Iterable[Object]) -> ResourceList:
         now, scoped = self.clock.now(), (obj for obj in objects if quota.in_scope(limiting, resource.name, obj))
         return functools.reduce(resource_lists.add, (quota.usage(resource.name, obj, now) for obj in scoped), {})

@@ -8,6 +8,7 @@ from fakecp.api.clock import Clock
 from fakecp.api.entropy import Entropy
 from fakecp.api.errors import StatusError, UsageError
 from fakecp.api.journal import Journal
+from fakecp.controllers.remote import server_clock
 from fakecp.controllers.remote.client import RemoteClient
 from fakecp.controllers.remote.transport import Transport
 from fakecp.controllers.runtime.controller import Environment
@@ -28,6 +29,7 @@ def manager_for(kubeconfig: Path, programs: Sequence[Program] = (), *, watching:
     with contextlib.closing(RemoteClient(transport, watching=watching)) as client:
         manager = Manager(client, environment)
         try:
-            yield manager
+            with server_clock.followed(transport, manager):
+                yield manager
         finally:
             manager.stop()

@@ -1,5 +1,6 @@
 """Blocking requests with retries. The official client supplies the kubeconfig's credentials and the connections."""
 
+import functools
 import itertools
 import urllib.parse
 from collections.abc import Iterator, Mapping
@@ -11,6 +12,7 @@ import orjson
 import tenacity
 import urllib3
 
+from fakecp.api import meta
 from fakecp.api.errors import ServiceUnavailable, StatusError, UsageError
 from fakecp.api.meta import Object
 
@@ -24,12 +26,24 @@ CONNECTIONS = 128
 _back_off = tenacity.wait_exponential(multiplier=0.1, max=5)
 
 
-def _is_passing(error: BaseException) -> bool:
-    """A disruption budget's 429 is an answer, not overload."""
+class NotSent(ServiceUnavailable):
+    """No connection came about, so the server has done nothing."""
+
+
+def _may_retry(repeatable: bool, error: BaseException) -> bool:
+    """After a lost answer or a 5xx nobody knows whether a write happened. A disruption budget's 429 is an answer."""
     if not isinstance(error, StatusError):
         return False
     by_budget = any(cause.get("reason") == "DisruptionBudget" for cause in (error.details or {}).get("causes", ()))
-    return error.code >= 500 or (error.code == 429 and _retry_after(error) is not None and not by_budget)
+    turned_away = error.code == 429 and _retry_after(error) is not None and not by_budget
+    return turned_away or isinstance(error, NotSent) or (repeatable and error.code >= 500)
+
+
+def _is_repeatable(method: str, body: Any) -> bool:
+    """A read is, and so is a write that names the very object or version that it is meant for."""
+    options = meta.dig(body, "deleteOptions") or body
+    versioned = method != "POST" and meta.dig(body, "metadata", "resourceVersion")
+    return method == "GET" or bool(versioned or meta.dig(options, "preconditions", "uid"))
 
 
 def _retry_after(error: BaseException | None) -> float | None:
@@ -55,12 +69,6 @@ class Transport:
         bundle = self._configuration.ssl_ca_cert
         self.authority = Path(bundle).read_text() if bundle else ""
 
-    @tenacity.retry(
-        retry=tenacity.retry_if_exception(_is_passing),
-        wait=_pause,
-        stop=tenacity.stop_after_attempt(ATTEMPTS),
-        reraise=True,
-    )
     def request(
         self,
         method: str,
@@ -70,7 +78,13 @@ class Transport:
         headers: Mapping[str, str] | None = None,
     ) -> Object:
         payload = None if body is None else orjson.dumps(body)
-        response = self._open(method, path, query or {}, headers or {}, body=payload, timeout=TIMEOUT_SECONDS)
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(functools.partial(_may_retry, _is_repeatable(method, body))),
+            wait=_pause,
+            stop=tenacity.stop_after_attempt(ATTEMPTS),
+            reraise=True,
+        )
+        response = retrying(self._open, method, path, query or {}, headers or {}, body=payload, timeout=TIMEOUT_SECONDS)
         answer: Object = orjson.loads(response.data)
         return answer
 
@@ -82,12 +96,17 @@ class Transport:
             "allowWatchBookmarks": "true",
             "timeoutSeconds": str(WATCH_SECONDS),
         }
-        response = self._open("GET", path, query, {}, preload_content=False, timeout=WATCH_SECONDS + TIMEOUT_SECONDS)
+        for event in self.stream(path, query):
+            if event["type"] == "ERROR":
+                raise StatusError.from_status(event["object"])
+            yield event
+
+    def stream(self, path: str, query: Mapping[str, str] | None = None) -> Iterator[Object]:
+        """Each line of an answer, as it arrives."""
+        timeout = WATCH_SECONDS + TIMEOUT_SECONDS
+        response = self._open("GET", path, query or {}, {}, preload_content=False, timeout=timeout)
         try:
-            for event in map(orjson.loads, response):
-                if event["type"] == "ERROR":
-                    raise StatusError.from_status(event["object"])
-                yield event
+            yield from map(orjson.loads, response)
         except (urllib3.exceptions.HTTPError, orjson.JSONDecodeError) as error:
             raise ServiceUnavailable(f"the watch of {path} broke: {error}") from None
         finally:
@@ -109,7 +128,8 @@ class Transport:
         try:
             response = self._pool.request(method, url, headers=sent, retries=False, **how)
         except urllib3.exceptions.HTTPError as error:
-            raise ServiceUnavailable(f"cannot reach {self.server}: {error}") from None
+            failure = NotSent if isinstance(error, urllib3.exceptions.ConnectTimeoutError) else ServiceUnavailable
+            raise failure(f"cannot reach {self.server}: {error}") from None
         if response.status >= 300:
             raise _refusal(response)
         return response

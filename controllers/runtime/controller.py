@@ -95,8 +95,13 @@ class Controller(Generic[K]):
     def advanced(self) -> None:
         """Runs once at the end of each advance of the Clock."""
 
-    def resync(self) -> None:
-        """Drop private state after a reset. The watches have already reported what the reset changed."""
+    def rewind(self, since: float) -> bool:
+        """The cluster and its clock have gone back to their state of `since`, and the watches have reported that.
+
+        A controller is then replaced by a new one, so nothing that it remembers reaches the next test. One that has to
+        go on, because it runs a process, drops its own state here and returns True.
+        """
+        return False
 
     def stop(self) -> None:
         """Runs once, when the controller is taken down."""

@@ -1,6 +1,7 @@
 """Hosts controllers, and knows when they are at rest."""
 
 import asyncio
+import functools
 import logging
 import traceback
 from collections import deque
@@ -42,9 +43,8 @@ class Manager:
     def host(self, name: str, factory: Factory, client: Client, component: str = "") -> Worker:
         worker = Worker(name, client, self)
         events = EventRecorder(client, self._history, component or name)
-        controller = factory(Context(client, events, self.environment, worker, self))
+        worker.begin(functools.partial(factory, Context(client, events, self.environment, worker, self)))
         self.workers.append(worker)
-        worker.begin(controller)
         return worker
 
     def stop(self) -> None:
@@ -74,21 +74,28 @@ class Manager:
                 clock.move_to(deadline)
                 await self.settle(timeout_seconds)
             clock.move_to(target)
-            for worker in list(self.workers):
-                worker.controller.advanced()
+            self.advanced()
             await self.settle(timeout_seconds)
         finally:
             if not was_frozen:
                 clock.resume()
 
-    def resync(self) -> None:
-        """After a reset: cancel running reconciles and drop private state."""
+    def advanced(self) -> None:
+        for worker in list(self.workers):
+            worker.controller.advanced()
+
+    def rewind(self, since: float) -> None:
+        """The cluster has gone back to its state of that time."""
         self.failures.clear()
         self._history.resync()
         for worker in list(self.workers):
             if worker in self.workers:
-                worker.interrupt()
-                worker.controller.resync()
+                worker.rewind(since)
+
+    def mark_untouched(self) -> None:
+        """The cluster is in its first state, so the next reset may keep each controller that stays untouched."""
+        for worker in self.workers:
+            worker.touched = False
 
     def report(self, controller: str, key: str, error: Exception) -> None:
         crashed = not isinstance(error, StatusError)
@@ -107,7 +114,6 @@ class Manager:
 
     def forget(self, worker: Worker) -> None:
         self.workers.remove(worker)
-        self.mark_idle(worker)
 
     async def _until_at_rest(self) -> None:
         while self._busy:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import asyncio
 import functools
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any
 
 from fakecp.api.clock import Timer
-from fakecp.api.errors import Conflict, StatusError
+from fakecp.api.errors import Conflict
 from fakecp.api.meta import Object
 from fakecp.api.protocols import Cancel, Client
 from fakecp.controllers.runtime.controller import Controller, Watch
@@ -25,26 +25,31 @@ FIRST_BACK_OFF_SECONDS, MAX_BACK_OFF_SECONDS = 0.05, 1000.0
 
 class Worker:
     controller: Controller[Any]
+    _build: Callable[[], Controller[Any]]
 
     def __init__(self, name: str, client: Client, manager: Manager) -> None:
         self.name = name
         self.current: Hashable | None = None
         self.pending: OrderedDict[Hashable, None] = OrderedDict()
+        self.touched = False
+        """Whether its controller has heard or done anything since the cluster was last in its first state."""
         self._client, self._manager, self._clock = client, manager, manager.environment.clock
         self._timers: dict[Hashable, Timer] = {}
         self._failures: dict[Hashable, int] = {}
+        self._reported: dict[Hashable, str] = {}
         self._watches: list[Cancel] = []
         self._task: asyncio.Task[None] | None = None
         self._stopped = False
 
-    def begin(self, controller: Controller[Any]) -> None:
-        self.controller = controller
-        for watch in controller.watches():
+    def begin(self, build: Callable[[], Controller[Any]]) -> None:
+        self._build, self.controller = build, build()
+        for watch in self.controller.watches():
             self.watch(watch)
-        controller.start()
+        self.controller.start()
 
     def watch(self, watch: Watch[Any]) -> Cancel:
         def changed(old: Object | None, new: Object | None) -> None:
+            self.touched = True
             try:
                 for key in watch.keys(old, new):
                     self.enqueue(key)
@@ -58,7 +63,7 @@ class Worker:
     def enqueue(self, key: Hashable) -> None:
         if self._stopped:
             return
-        self.pending[key] = None
+        self.pending[key], self.touched = None, True
         if self._task is None:
             self._manager.mark_busy(self)
             self._task = asyncio.get_running_loop().create_task(self._drain())
@@ -72,26 +77,33 @@ class Worker:
         for key in list(self._failures):
             self.enqueue(key)
 
-    def interrupt(self) -> None:
-        """Cancel the running reconcile and forget back-offs. No key is lost."""
+    def rewind(self, since: float) -> None:
+        """After a reset: cancel the running reconcile, forget back-offs, and start over with a new controller."""
         keys = [*([] if self.current is None else [self.current]), *self.pending, *self._failures]
         self._cancel_task()
         self._failures.clear()
+        self._reported.clear()
         self._manager.mark_idle(self)
         for key in keys:
             self.enqueue(key)
+        if not self.controller.rewind(since) and self.touched:
+            self._end_controller()
+            self.begin(self._build)
 
     def stop(self) -> None:
-        if self._stopped:
-            return
-        self._stopped = True
+        if not self._stopped:
+            self._stopped = True
+            self._manager.forget(self)
+            self._end_controller()
+
+    def _end_controller(self) -> None:
         self.pending.clear()
-        for cancel in self._watches:
-            cancel()
+        while self._watches:
+            self._watches.pop()()
         for key in list(self._timers):
             self._cancel_timer(key)
         self._cancel_task()
-        self._manager.forget(self)
+        self._manager.mark_idle(self)
         self.controller.stop()
 
     def _cancel_task(self) -> None:
@@ -124,11 +136,13 @@ class Worker:
             if isinstance(error, Conflict) and failures <= IMMEDIATE_RETRIES:
                 self.enqueue(key)
                 return
-            if not isinstance(error, StatusError) or failures == 1:
+            if self._reported.get(key) != str(error):
+                self._reported[key] = str(error)
                 self._manager.report(self.name, str(key), error)
             delay = min(FIRST_BACK_OFF_SECONDS * 2 ** min(failures - 1, 20), MAX_BACK_OFF_SECONDS)
             self.enqueue_at(key, self._clock.now() + delay)
         else:
             self._failures.pop(key, None)
+            self._reported.pop(key, None)
             if requeue is not None and not self._stopped:
                 self.enqueue_at(key, requeue.at)

@@ -27,9 +27,6 @@ class Scheduler(Controller[ObjectKey]):
         self._state, self._queue = ClusterState(), queue.Queue()
         self._nominated: dict[ObjectKey, Object] = {}
         self._profile = ""
-        self.resync()
-
-    def resync(self) -> None:
         self._ties = self.context.environment.entropy.stream("scheduler")
         self._verdicts: dict[str, Verdicts] = {}
         self._next_node = 0

@@ -64,9 +64,6 @@ class PodOwner(OwnerController):
         yield Watch(SERVICE_ACCOUNTS, self._retry_refused)
         yield Watch(RESOURCE_QUOTAS, self._retry_refused)
 
-    def resync(self) -> None:
-        self._memories.clear()
-
     def memory(self, owner: Object) -> Memory:
         return self._memories.setdefault(meta.uid(owner), Memory())
 

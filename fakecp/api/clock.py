@@ -1,4 +1,4 @@
-"""Simulated time: real time plus an offset, or standing still. It never goes back."""
+"""Simulated time: real time plus an offset, or standing still. Only a reset or a restore takes it back."""
 
 import asyncio
 import heapq
@@ -47,6 +47,11 @@ class Clock:
     def resume(self) -> None:
         self._offset = self.now() - time.monotonic()
         self._stopped_at = None
+        self._set_alarm()
+
+    def set(self, when: float, *, frozen: bool) -> None:
+        """In either direction. Timers keep their times, and those that are due fire at the loop's next turn."""
+        self._offset, self._stopped_at = when - time.monotonic(), when if frozen else None
         self._set_alarm()
 
     def call_at(self, when: float, callback: Callable[[], None]) -> Timer:

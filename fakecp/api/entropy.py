@@ -12,11 +12,8 @@ class Entropy:
         """The stored revision is mixed in, so that a restarted server does not hand out the same UIDs again."""
         self._seed = seed
         self._uids = self.stream(f"uids/{revision}")
-        self.resync()
-
-    def resync(self) -> None:
-        """After a reset names start over, so a test gets the same ones whatever ran before it. UIDs go on."""
-        self._names = self.stream("names")
+        self.names = self.stream("names")
+        """A reset takes this back, so a test gets the same names whatever ran before it. UIDs go on."""
 
     def stream(self, purpose: str) -> random.Random:
         return random.Random(None if self._seed is None else f"{self._seed}/{purpose}")
@@ -25,4 +22,4 @@ class Entropy:
         return str(uuid.UUID(int=self._uids.getrandbits(128), version=4))
 
     def name(self, prefix: str) -> str:
-        return prefix[:MAX_PREFIX] + "".join(self._names.choices(NAME_ALPHABET, k=5))
+        return prefix[:MAX_PREFIX] + "".join(self.names.choices(NAME_ALPHABET, k=5))

@@ -7,6 +7,8 @@ from fakecp.api.clock import Clock
 from fakecp.api.meta import Object
 
 CAPACITY = 50_000
+SUMMARY_LENGTH = 10_000
+"""A refusal may quote the object, and an operator may repeat its mistake for hours."""
 
 
 class Decision(NamedTuple):
@@ -35,7 +37,9 @@ class Journal:
         identity = (metadata.get("namespace", ""), metadata.get("name", ""), metadata.get("uid", ""))
         self.recorded += 1
         self.decisions.append(
-            Decision(self._clock.now(), component, action, subject["kind"], *identity, summary, details)
+            Decision(
+                self._clock.now(), component, action, subject["kind"], *identity, summary[:SUMMARY_LENGTH], details
+            )
         )
 
     def keep(self) -> None:

@@ -107,16 +107,20 @@ def _describe(grant: Grant) -> str:
     return f"{binding['kind']} {quote(name)} of {role['kind']} {quote(role['name'])} to {subject['kind']} {quote(who)}"
 
 
+class NotAuthorized(Forbidden):
+    """Refused for who asks, before the request is looked at."""
+
+
 def refusal(access: Access, reason: str = "") -> Forbidden:
     who = f"User {quote(access.user.name)} cannot {access.verb}"
     if access.path:
-        return Forbidden(f"forbidden: {_with_reason(f'{who} path {quote(access.path)}', reason)}", {})
+        return NotAuthorized(f"forbidden: {_with_reason(f'{who} path {quote(access.path)}', reason)}", {})
     target = "/".join(filter(None, (access.resource, access.subresource)))
     scope = f"in the namespace {quote(access.namespace)}" if access.namespace else "at the cluster scope"
     why = _with_reason(f"{who} resource {quote(target)} in API group {quote(access.group)} {scope}", reason)
     subject = ".".join(filter(None, (access.resource, access.group)))
     named = f"{subject} {quote(access.name)}" if access.name else subject
-    return Forbidden(f"{named} is forbidden: {why}", errors.details_of(access.group, access.resource, access.name))
+    return NotAuthorized(f"{named} is forbidden: {why}", errors.details_of(access.group, access.resource, access.name))
 
 
 def _with_reason(message: str, reason: str) -> str:

@@ -4,7 +4,7 @@ import argparse
 from collections import Counter
 from typing import Any
 
-from kubernetes.client import ApiException, CoreV1Api
+from kubernetes.client import CoreV1Api
 
 from fakecp.api.meta import Object
 from fakecp.testing.cluster import Cluster
@@ -45,10 +45,13 @@ def _partitioning(cluster: Cluster, core: Any) -> None:
     print(f"   A management pod asked for 400m CPU. It is {pod.status.phase} with")
     print(f"     {CORES}: {pod.spec.containers[0].resources.requests[CORES]}")
     print(f"     {pod.metadata.annotations['resources.workload.openshift.io/app']}")
-    try:
-        core.create_namespaced_pod("default", manifest)
-    except ApiException as refusal:
-        print(f"   In a namespace that does not allow it, the same pod gets {refusal.status} {refusal.reason}.")
+    elsewhere = core.create_namespaced_pod("default", manifest)
+    print(f"   In a namespace that does not allow it, the same pod keeps its CPU request of {_cpu(elsewhere)}:")
+    print(f"     {elsewhere.metadata.annotations['workload.openshift.io/warning']}")
+
+
+def _cpu(pod: Any) -> str:
+    return str(pod.spec.containers[0].resources.requests["cpu"])
 
 
 def _pressure(cluster: Cluster, core: Any) -> None:

@@ -36,6 +36,7 @@ def add_cluster_options(parser: argparse.ArgumentParser) -> None:
     add("-f", "--filename", dest="manifests", type=Path, action="append", metavar="PATH", help="manifests to apply")
     add("--load", type=Path, metavar="FILE", help="a dump of another cluster, with statuses, UIDs and placements")
     add("--program", dest="programs", action=Pairs, metavar="IMAGE=COMMAND", help="runs in the place of that image")
+    add("--program-env", action="append", metavar="NAME", help="pass this variable of yours on to programs")
     add(
         "--webhook-service",
         dest="webhook_services",

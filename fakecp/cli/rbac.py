@@ -11,17 +11,18 @@ from fakecp.cli import connecting, terminal
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     connecting.add_option(parser)
     parser.add_argument("account", nargs="?", metavar="NS/NAME", help="default: each that has made a request")
+    parser.add_argument("--whole-run", action="store_true", help="count from the start, not from the last reset")
     parser.add_argument("--json", action="store_true", help="one JSON object for each account")
 
 
 def run(arguments: argparse.Namespace) -> int:
     with connecting.connected(arguments) as cluster:
-        seen = cluster.request("GET", "/fakecp/v1/rbac")
+        seen = cluster.request("GET", "/fakecp/v1/rbac" + "?wholeRun=true" * arguments.whole_run)
         if not seen or arguments.account not in (None, *seen):
             others = f"; these have: {', '.join(seen)}" if seen else ""
             raise UsageError(f"no request has come from {arguments.account or 'a service account'}{others}")
         for account in [arguments.account] if arguments.account else seen:
-            review = cluster.rbac(account)
+            review = cluster.rbac(account, whole_run=arguments.whole_run)
             if arguments.json:
                 print(json.dumps(review))
             else:

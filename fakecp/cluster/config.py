@@ -49,10 +49,11 @@ class Config(Settings):
     controllers: list[str] = field(default_factory=lambda: ["*"])
     enable_admission_plugins: list[str] = field(default_factory=list)
     disable_admission_plugins: list[str] = field(default_factory=list)
-    openshift_rules: OpenShiftRules = "2021"
+    openshift_rules: OpenShiftRules = "current"
     manifests: list[Path] = field(default_factory=list)
     load: Path | None = None
     programs: dict[str, str] = field(default_factory=dict)
+    program_env: list[str] = field(default_factory=list)
     webhook_services: dict[str, int | str] = field(default_factory=dict)
     data: Path | None = None
     kubeconfig: Path | None = None
@@ -67,6 +68,8 @@ class Config(Settings):
             raise UsageError("the number of nodes cannot be negative")
         if odd := [name for name in self.tls_names if not re.fullmatch("[-A-Za-z0-9_.:*]+", name)]:
             raise UsageError(f"{odd[0]!r} is neither a host name in ASCII nor an address")
+        if odd := [name for name in self.program_env if "=" in name]:
+            raise UsageError(f"--program-env takes a variable's name, not {odd[0].partition('=')[0]}=...")
         for service, port in self.webhook_services.items():
             if not re.fullmatch("[^/:]+/[^/:]+=[0-9]{1,5}", f"{service}={port}") or not 0 < int(port) < 2**16:
                 raise UsageError(f"a webhook's service is given as NAMESPACE/NAME=PORT, not as {service}={port}")

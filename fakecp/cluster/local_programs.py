@@ -2,7 +2,7 @@
 
 import shlex
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,8 @@ from fakecp.controllers.runtime.programs import Process, Program
 from fakecp.controllers.runtime.worker import Worker
 
 
-def programs(commands: Mapping[str, str], server: str) -> list[Program]:
-    return [_program(image, _words(image, command), server) for image, command in commands.items()]
+def programs(commands: Mapping[str, str], server: str, passed: Sequence[str]) -> list[Program]:
+    return [_program(image, _words(image, command), server, passed) for image, command in commands.items()]
 
 
 def _words(image: str, command: str) -> list[str]:
@@ -32,7 +32,7 @@ def _words(image: str, command: str) -> list[str]:
     return [str(Path(found).absolute()), *rest]
 
 
-def _program(image: str, command: list[str], server: str) -> Program:
+def _program(image: str, command: list[str], server: str, passed: Sequence[str]) -> Program:
     def matches(container: Object) -> bool:
         """An image without a tag stands for all of its tags and digests."""
         used = container["image"]
@@ -41,7 +41,7 @@ def _program(image: str, command: list[str], server: str) -> Program:
     def start(context: Context, process: Process) -> Controller[Any]:
         from fakecp.controllers.local_commands.command import LocalCommand
 
-        return LocalCommand(context, process, command, server)
+        return LocalCommand(context, process, command, server, passed)
 
     return Program(image, matches, start, answers_probes=True)
 

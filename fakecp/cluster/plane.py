@@ -15,11 +15,14 @@ from fakecp.api import users
 from fakecp.api.clock import Clock
 from fakecp.api.entropy import Entropy
 from fakecp.api.journal import Journal
+from fakecp.api.resources import PODS
 from fakecp.auth.account_tokens import AccountTokens
 from fakecp.auth.authentication import Authenticator
 from fakecp.auth.credentials import Credentials
 from fakecp.auth.rbac import Rbac
 from fakecp.cluster import bootstrap, dumps, local_programs, webhook_services
+from fakecp.cluster.checkpoint import Checkpoint
+from fakecp.cluster.clock_feed import ClockFeed
 from fakecp.cluster.config import Config
 from fakecp.cluster.features import FEATURES
 from fakecp.cluster.presets import PRESETS
@@ -36,12 +39,11 @@ from fakecp.registry.served_kinds import ServedKinds
 from fakecp.server import app
 from fakecp.server.traffic import Traffic
 from fakecp.storage.log import RevisionLog
-from fakecp.storage.snapshot import Snapshot
 from fakecp.storage.store import Store
 
 
 class ControlPlane:
-    baseline: Snapshot
+    baseline: Checkpoint
     """The state in which the cluster became ready."""
 
     def __init__(self, config: Config, log: RevisionLog, server: str) -> None:
@@ -55,6 +57,7 @@ class ControlPlane:
         self.store = Store(log)
         self.credentials = _credentials(log)
         self.clock = Clock(not_before=time.time() + float(log.setting("lead") or 0))
+        self.clock_feed = ClockFeed(self.clock)
         self.entropy = Entropy(config.seed, self.store.revision)
         self.journal = Journal(self.clock)
 
@@ -79,7 +82,7 @@ class ControlPlane:
         self.traffic = Traffic(self.clock)
         self._install_admission()
 
-        programs = [*local_programs.programs(config.programs, server), *controllers.PROGRAMS]
+        programs = [*local_programs.programs(config.programs, server, config.program_env), *controllers.PROGRAMS]
         environment = Environment(self.clock, self.entropy, self.journal, programs, self.credentials.authority)
         self.manager = Manager(self.client, environment)
         self.backend.webhooks.resolvers.append(functools.partial(webhook_services.mapped, config.webhook_services))
@@ -116,8 +119,13 @@ class ControlPlane:
         if self.config.manifests:
             await bootstrap.apply_files(self, self.config.manifests)
             await self.manager.settle(None)
-        self.baseline = Snapshot(self.store)
+        self.baseline = self.checkpoint()
         self.journal.keep()
+        if self.client.list(PODS):
+            # Having placed them, the controllers would otherwise meet the first test in another state than the second.
+            self.manager.rewind(self.baseline.taken_at)
+            await self.manager.settle(None)
+        self.manager.mark_untouched()
 
     def application(self) -> Starlette:
         routes = [route for feature in self.features for route in feature.routes()]
@@ -126,12 +134,26 @@ class ControlPlane:
     async def advance(self, seconds: float, timeout_seconds: float) -> None:
         # Stored first, so that the clock does not go back however the server ends.
         self.store.log.set_setting("lead", str(self.clock.now() + seconds - time.time()))
-        await self.manager.advance(seconds, timeout_seconds)
+        try:
+            await self.manager.advance(seconds, timeout_seconds)
+        finally:
+            self.clock_feed.publish()
 
-    def restore(self, snapshot: Snapshot) -> None:
-        snapshot.restore()
-        for stateful in (self.entropy, self.journal, self.registry, self.admission, self.manager, *self.features):
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.store, self.clock, self.entropy)
+
+    async def reset(self, timeout_seconds: float) -> None:
+        self.traffic.resync()
+        await self.restore(self.baseline, timeout_seconds, frozen=False)
+        self.manager.mark_untouched()
+
+    async def restore(self, checkpoint: Checkpoint, timeout_seconds: float, *, frozen: bool) -> None:
+        checkpoint.restore(frozen=frozen)
+        for stateful in (self.journal, self.registry, self.admission, *self.features):
             stateful.resync()
+        self.manager.rewind(checkpoint.taken_at)
+        self.clock_feed.publish(restored=checkpoint.taken_at)
+        await self.manager.settle(timeout_seconds)
 
     def stop(self) -> None:
         self.manager.stop()

@@ -43,9 +43,6 @@ class Handler:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
 
-    def resync(self) -> None:
-        """Drop private state after the store was restored."""
-
     async def refuse(self, request: Request) -> Reply:
         target = "/".join(filter(None, (request.resource.name, request.subresource)))
         raise MethodNotAllowed(f"fakecp does not implement {request.verb} on {target}", {})

@@ -37,5 +37,4 @@ class Registry:
         return reply
 
     def resync(self) -> None:
-        for handler in self._handlers.values():
-            handler.resync()
+        self._handlers.clear()

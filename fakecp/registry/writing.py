@@ -11,14 +11,13 @@ from fakecp.api.errors import AlreadyExists, Conflict, Invalid, StatusError
 from fakecp.api.field import FieldError
 from fakecp.api.meta import Object
 from fakecp.api.protocols import PatchType
-from fakecp.kinds import equality
 from fakecp.kinds import metadata as metadata_rules
 from fakecp.registry import bodies, options, patching, sizes
 from fakecp.registry.managed import entries, ownership
 from fakecp.registry.reading import Reading
 from fakecp.registry.request import Reply, Request, Single
 from fakecp.registry.served import Served
-from fakecp.schema import patches
+from fakecp.schema import equality, patches
 from fakecp.storage.store import Record, Write
 
 MODIFIED = "the object has been modified; please apply your changes to the latest version and try again"
@@ -184,7 +183,8 @@ class Writing(Reading):
             if "status" in request.served.subresources:
                 meta.carry_over(old, new, "status")
             strategy.prepare_update(new, old)
-        if not all(equality.same(new.get(part), old.get(part)) for part in strategy.generation_follows):
+        shape, parts = request.served.shape.node, strategy.generation_follows
+        if not all(equality.same(shape.child(part), new.get(part), old.get(part)) for part in parts):
             new["metadata"]["generation"] = old["metadata"].get("generation", 0) + 1
 
     def is_finalized(self, new: Object, old: Object) -> bool:

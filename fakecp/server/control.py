@@ -12,6 +12,8 @@ from fakecp.api.errors import BadRequest, UsageError
 from fakecp.server import decoding, responses
 
 PREFIX = "/fakecp/v1"
+CLOCK_FEED = f"{PREFIX}/clock/watch"
+"""Open to every account, so that a program in a pod can follow the clock too."""
 T = TypeVar("T")
 
 

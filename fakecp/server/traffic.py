@@ -45,14 +45,19 @@ class Need(NamedTuple):
     namespace: str
 
 
+Needs = dict[str, dict[Need, bool]]
+"""What each service account has asked for, and whether RBAC always let it."""
+
+
 class Traffic:
     def __init__(self, clock: Clock) -> None:
         self.faults = Faults()
         self.log: deque[Exchange] = deque(maxlen=LOG_SIZE)
         self.overflow = 0
         """How many requests have fallen out of the log since it was cleared."""
-        self.needs: dict[str, dict[Need, bool]] = {}
-        """What each service account has asked for, and whether RBAC always let it. It outlives the log and resets."""
+        self.needs: Needs = {}
+        self.needs_ever: Needs = {}
+        self.resets = 0
         self._clock = clock
         self._next_reset = asyncio.Event()
         self._watches: dict[asyncio.Task[Any], Access] = {}
@@ -60,8 +65,14 @@ class Traffic:
     def resync(self) -> None:
         self._next_reset.set()
         self._next_reset = asyncio.Event()
-        self.faults.armed.clear()
+        self.resets += 1
+        self.faults = Faults()
         self.clear_log()
+        self.needs.clear()
+        # An informer that stays open never asks again for what it needed to start.
+        for access in self._watches.values():
+            self.note_need(access, allowed=True)
+            self.note_need(dataclasses.replace(access, verb="list"), allowed=True, ever=False)
 
     def clear_log(self) -> None:
         self.log.clear()
@@ -95,10 +106,8 @@ class Traffic:
         return None
 
     async def deliver(
-        self, access: Access, agent: str, response: Response | None, scope: Scope, receive: Receive, send: Send
+        self, access: Access, response: Response | None, scope: Scope, receive: Receive, send: Send
     ) -> None:
-        if agent != TEST_KIT:
-            self._record(access, agent, response)
         if response is None:
             scope["state"]["hang_up"]()
             while (await receive())["type"] != "http.disconnect":
@@ -108,13 +117,17 @@ class Traffic:
         else:
             await response(scope, receive, send)
 
-    def note_need(self, access: Access, *, allowed: bool) -> None:
+    def note_need(self, access: Access, *, allowed: bool, ever: bool = True) -> None:
         if access.user.name.startswith(users.SERVICE_ACCOUNT_PREFIX):
-            needs = self.needs.setdefault(access.user.name, {})
             need = Need(access.verb, access.group, access.resource, access.subresource, access.namespace)
-            needs[need] = allowed and needs.get(need, True)
+            for tally in (self.needs, self.needs_ever) if ever else (self.needs,):
+                needs = tally.setdefault(access.user.name, {})
+                needs[need] = allowed and needs.get(need, True)
 
-    def _record(self, access: Access, agent: str, response: Response | None) -> None:
+    def record(self, access: Access, agent: str, response: Response | None, resets_before: int) -> None:
+        """A request that began before a reset belongs to the test before it."""
+        if agent == TEST_KIT or resets_before != self.resets:
+            return
         code = DROPPED if response is None else response.status_code
         message = ""
         if response is not None and code >= 400 and response.media_type == "application/json":

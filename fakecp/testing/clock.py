@@ -4,7 +4,7 @@ from fakecp.testing.connection import Connection
 
 
 class ClusterClock:
-    """The cluster's simulated time. It follows real time until it is frozen, and never goes back."""
+    """The cluster's simulated time. It follows real time until it is frozen. A reset takes it back."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection

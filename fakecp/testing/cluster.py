@@ -55,6 +55,7 @@ class Cluster:
         controllers: str | None = None,
         manifests: Sequence[PathLike] = (),
         programs: Mapping[str, str] | None = None,
+        program_env: Sequence[str] = (),
         config: PathLike | None = None,
         data: PathLike | None = None,
         seed: int | None = None,
@@ -63,6 +64,7 @@ class Cluster:
         named = {"preset": preset, "nodes": nodes, "controllers": controllers, "config": config, "data": data}
         options = [f"--{name}={value}" for name, value in (named | {"seed": seed}).items() if value is not None]
         options += [f"--program={image}={command}" for image, command in (programs or {}).items()]
+        options += [f"--program-env={name}" for name in program_env]
         paths = [manifests] if isinstance(manifests, str | os.PathLike) else manifests
         server = ServerProcess([*options, *(f"--filename={path}" for path in paths), *arguments])
         self._attach(server.kubeconfig, Connection.own(server.kubeconfig))
@@ -198,7 +200,7 @@ class Cluster:
     ) -> None:
         """What a pod or one of its containers uses, or a node apart from its pods."""
         given = {"cpu-usage": cpu, "memory-usage": memory, "ephemeral-storage-usage": ephemeral_storage}
-        self._stage(reference, namespace, container, staging.quantities(given))
+        self._stage(reference, namespace, container, {name: text for name, text in given.items() if text is not None})
 
     def end_container(self, reference: str, container: str = "", *, exit_code: int, namespace: str = "default") -> None:
         """Have one container of a pod, or all, exit now. The restart policy decides what follows."""
@@ -222,7 +224,7 @@ class Cluster:
         self._connection.control("POST", "settle")
 
     def reset(self) -> None:
-        """Go back to the state in which the cluster became ready, without faults and with an empty request log."""
+        """Go back to the state in which the cluster became ready, with its clock, no faults and no logged requests."""
         self._connection.control("POST", "reset")
         # kubectl would go on believing in the CRDs that have gone.
         shutil.rmtree(f"{self._folder}/cache/discovery", ignore_errors=True)
@@ -241,9 +243,13 @@ class Cluster:
             dump = {"apiVersion": "v1", "kind": "List", "items": manifest_files.load(source)}
         return builtins.list(self._connection.control("POST", "load", dump)["madeUp"])
 
-    def rbac(self, service_account: str) -> Object:
-        """The smallest `roles` that NAMESPACE/NAME has needed, what it was `denied`, and what it holds `unused`."""
-        review: Object = self._connection.control("GET", "rbac/{}/{}".format(*_account(service_account)))
+    def rbac(self, service_account: str, *, whole_run: bool = False) -> Object:
+        """The smallest `roles` that NAMESPACE/NAME has needed, what it was `denied`, and what it holds `unused`.
+
+        It counts from the last reset or, with `whole_run`, from the server's start.
+        """
+        path = "rbac/{}/{}".format(*_account(service_account)) + "?wholeRun=true" * whole_run
+        review: Object = self._connection.control("GET", path)
         return review
 
     def why(self, reference: str, *, namespace: str = "default") -> Object:

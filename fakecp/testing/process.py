@@ -8,6 +8,9 @@ from pathlib import Path
 
 from fakecp.testing.connection import ClusterError
 
+_MAIN = "import sys; sys.path = [folder for folder in sys.path if folder]; import fakecp.__main__"
+"""With `-m`, a file such as `operator.py` in the working folder would take the place of Python's own."""
+
 
 class ServerProcess:
     """It ends with its parent, however that dies, because its standard input then closes."""
@@ -16,7 +19,7 @@ class ServerProcess:
         self._folder = tempfile.TemporaryDirectory(prefix="fakecp-")
         self.kubeconfig = Path(self._folder.name, "kubeconfig")
         self._log = Path(self._folder.name, "log")
-        command = [sys.executable, "-m", "fakecp", "up", "--exit-with-stdin", f"--kubeconfig={self.kubeconfig}"]
+        command = [sys.executable, "-c", _MAIN, "up", "--exit-with-stdin", f"--kubeconfig={self.kubeconfig}"]
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
                 [*command, *arguments],

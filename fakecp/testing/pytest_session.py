@@ -86,7 +86,6 @@ class Clusters:
 def _could_reset(cluster: Cluster) -> bool:
     """A test may have left its server stopped, or unable to come to rest. The next one gets a new server."""
     try:
-        cluster.clock.resume()
         cluster.reset()
     except ClusterError:
         return False

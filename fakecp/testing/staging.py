@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from fakecp.api import meta, quantity, workers
+from fakecp.api import meta, workers
 from fakecp.api.meta import Object
 from fakecp.testing.connection import ClusterError, Connection, ControlMissing
 from fakecp.testing.objects import Objects
@@ -20,17 +20,6 @@ def require_kubelet(connection: Connection, objects: Objects) -> None:
 
 def node(name: str, capacity: Mapping[str, str], labels: Mapping[str, str]) -> Object:
     return workers.node(name, capacity, {workers.WORKER_ROLE: "", **labels}, {f"{PREFIX}kubelet": "on"})
-
-
-def quantities(given: Mapping[str, str | None]) -> dict[str, str]:
-    """The kubelet would report a bad one in an event, which a test easily misses."""
-    present = {name: text for name, text in given.items() if text is not None}
-    for name, text in present.items():
-        try:
-            quantity.parse(text)
-        except ValueError as error:
-            raise ClusterError(f"{name} {text!r}: {error}") from None
-    return present
 
 
 def annotations(target: Object, container: str, settings: Mapping[str, str]) -> dict[str, str]:

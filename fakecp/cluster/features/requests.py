@@ -9,7 +9,7 @@ from fakecp.cluster import least_privilege
 from fakecp.cluster.feature import Feature
 from fakecp.registry.reader import StoreReader
 from fakecp.server import control
-from fakecp.server.traffic import Exchange
+from fakecp.server.traffic import Exchange, Needs
 
 
 class Requests(Feature):
@@ -29,13 +29,17 @@ class Requests(Feature):
         self.plane.traffic.clear_log()
 
     async def _accounts(self, request: Request) -> list[str]:
-        names = (user.removeprefix(users.SERVICE_ACCOUNT_PREFIX) for user in self.plane.traffic.needs)
+        names = (user.removeprefix(users.SERVICE_ACCOUNT_PREFIX) for user in self._needs(request))
         return sorted(name.replace(":", "/") for name in names)
 
     async def _rbac(self, request: Request) -> Object:
         namespace, name = request.path_params["namespace"], request.path_params["name"]
-        needs = self.plane.traffic.needs.get(users.service_account(namespace, name).name, {})
+        needs = self._needs(request).get(users.service_account(namespace, name).name, {})
         return least_privilege.review(namespace, name, needs, StoreReader(self.plane.store), self.plane.authorizer)
+
+    def _needs(self, request: Request) -> Needs:
+        traffic = self.plane.traffic
+        return traffic.needs_ever if request.query_params.get("wholeRun") == "true" else traffic.needs
 
 
 def _describe(exchange: Exchange) -> Object:

@@ -10,10 +10,10 @@ from starlette.routing import BaseRoute
 from fakecp.api.errors import BadRequest, NotFound, RequestEntityTooLarge, UsageError
 from fakecp.api.meta import Object
 from fakecp.cluster import dumps
+from fakecp.cluster.checkpoint import Checkpoint
 from fakecp.cluster.feature import Feature
 from fakecp.cluster.features.steering import SETTLE_TIMEOUT_SECONDS
 from fakecp.server import control
-from fakecp.storage.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from fakecp.cluster.plane import ControlPlane
@@ -27,7 +27,7 @@ class Snapshots(Feature):
 
     def __init__(self, plane: ControlPlane) -> None:
         super().__init__(plane)
-        self._saved: dict[str, Snapshot] = {}
+        self._saved: dict[str, Checkpoint] = {}
 
     def routes(self) -> Iterable[BaseRoute]:
         yield control.route("GET", "snapshots", self._list)
@@ -48,12 +48,11 @@ class Snapshots(Feature):
             await self.plane.manager.settle(SETTLE_TIMEOUT_SECONDS)
             if name in self._saved:
                 self._saved[name].discard()
-            self._saved[name] = Snapshot(self.plane.store)
+            self._saved[name] = self.plane.checkpoint()
 
     async def _restore(self, request: Request) -> None:
         async with self.plane.steering:
-            self.plane.restore(self._named(request))
-            await self.plane.manager.settle(SETTLE_TIMEOUT_SECONDS)
+            await self.plane.restore(self._named(request), SETTLE_TIMEOUT_SECONDS, frozen=self.plane.clock.frozen)
 
     async def _delete(self, request: Request) -> None:
         self._named(request).discard()
@@ -79,7 +78,7 @@ class Snapshots(Feature):
             await self.plane.manager.settle(None)
         return {"loaded": len(objects), "madeUp": made_up}
 
-    def _named(self, request: Request) -> Snapshot:
+    def _named(self, request: Request) -> Checkpoint:
         name = request.path_params["name"]
         if name not in self._saved:
             raise NotFound(f"there is no snapshot {name!r}; these exist: {', '.join(sorted(self._saved)) or 'none'}")

@@ -2,13 +2,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from starlette.requests import Request
-from starlette.routing import BaseRoute
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
 
 from fakecp.api import times
 from fakecp.api.meta import Object
 from fakecp.cluster.config import Settings
 from fakecp.cluster.feature import Feature
-from fakecp.server import control
+from fakecp.server import control, responses
 
 SETTLE_TIMEOUT_SECONDS = 60.0
 MAX_ADVANCE_SECONDS = 100 * times.YEAR
@@ -26,7 +27,7 @@ class Advance(Settings):
 
     def __post_init__(self) -> None:
         if not 0 <= self.seconds <= MAX_ADVANCE_SECONDS:
-            raise ValueError("seconds must lie between 0 and 100 years: the clock never goes back")
+            raise ValueError("seconds must lie between 0 and 100 years: only a reset takes the clock back")
 
 
 class Steering(Feature):
@@ -36,6 +37,7 @@ class Steering(Feature):
         yield control.route("POST", "settle", self._settle)
         yield control.route("POST", "reset", self._reset)
         yield control.route("GET", "clock", self._clock)
+        yield Route(control.CLOCK_FEED, self._watch_clock)
         yield control.route("POST", "clock/advance", self._advance)
         yield control.route("POST", "clock/freeze", self._freeze)
         yield control.route("POST", "clock/resume", self._resume)
@@ -48,9 +50,10 @@ class Steering(Feature):
 
     async def _reset(self, request: Request) -> None:
         async with self.plane.steering:
-            self.plane.traffic.resync()
-            self.plane.restore(self.plane.baseline)
-            await self.plane.manager.settle(SETTLE_TIMEOUT_SECONDS)
+            await self.plane.reset(SETTLE_TIMEOUT_SECONDS)
+
+    async def _watch_clock(self, request: Request) -> Response:
+        return responses.Streamed(self.plane.clock_feed.lines(), "application/json")
 
     async def _clock(self, request: Request) -> Object:
         return {"now": times.micro_timestamp(self.plane.clock.now()), "frozen": self.plane.clock.frozen}
@@ -64,11 +67,13 @@ class Steering(Feature):
     async def _freeze(self, request: Request) -> Object:
         async with self.plane.steering:
             self.plane.clock.freeze()
+            self.plane.clock_feed.publish()
         return await self._clock(request)
 
     async def _resume(self, request: Request) -> Object:
         async with self.plane.steering:
             self.plane.clock.resume()
+            self.plane.clock_feed.publish()
         return await self._clock(request)
 
     async def _failures(self, request: Request) -> list[Object]:

@@ -20,9 +20,6 @@ class Services(Stored):
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
-        self.resync()
-
-    def resync(self) -> None:
         self._allocator = service_allocation.Allocator(self.backend.store, self.backend.entropy)
 
     def prepare_create(self, request: Request, obj: Object) -> None:
