@@ -115,7 +115,7 @@ class RevisionLog:
         """Each revision that keeps an older value alive, with the bytes that are history for it."""
         query = """SELECT new.id, length(old.value) + new.deleted * length(new.value)
                    FROM revisions AS new JOIN revisions AS old ON old.id = new.previous ORDER BY new.id"""
-        return ((revision, size) for revision, size in self._run(query))
+        return ((row[0], row[1]) for row in self._run(query))
 
     def compact(self, since: int, up_to: int) -> None:
         """Drop what no reader at `up_to` or later can need. `since` is where the last compaction ended."""

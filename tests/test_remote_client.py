@@ -14,11 +14,12 @@ from kubernetes.client import AppsV1Api, CoreV1Api
 import fakecp
 from e2e import manifests
 from fakecp.api import meta
-from fakecp.api.errors import StatusError
+from fakecp.api.errors import BadRequest, Conflict, StatusError
 from fakecp.api.resources import CONFIG_MAPS
 from fakecp.controllers.remote import hosting
 from fakecp.controllers.remote.client import RemoteClient
 from fakecp.controllers.remote.transport import ATTEMPTS, Transport
+from fakecp.controllers.runtime.controller import Controller
 
 OK = (200, {}, {"ok": True})
 AT_ONCE = {"Retry-After": "0"}
@@ -38,6 +39,10 @@ def scripted(tmp_path):
                 self.send_header(name, value)
             self.end_headers()
             self.wfile.write(json.dumps(body).encode() + b"\n")
+
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.do_GET()
 
         def log_message(self, *arguments):
             pass
@@ -70,6 +75,33 @@ def test_a_budgets_refusal_and_client_errors_are_not_retried(scripted, refusal):
     with pytest.raises(StatusError) as raised:
         transport.request("GET", "/x")
     assert (raised.value.code, len(asked)) == (refusal[0], 1)
+
+
+@pytest.mark.parametrize(("body", "tries"), [({}, 1), ({"deleteOptions": {"preconditions": {"uid": "a"}}}, 2)])
+def test_a_post_whose_outcome_is_unknown_is_repeated_only_if_that_is_harmless(scripted, body, tries):
+    transport, answers, asked = scripted
+    answers += [(500, {}, {}), (404, {}, {})]
+    with pytest.raises(StatusError):
+        transport.request("POST", "/x", body=body)
+    assert len(asked) == tries
+
+
+def test_an_error_that_follows_a_conflict_is_reported(fake_cluster):
+    errors = [Conflict("taken"), BadRequest("first"), BadRequest("first"), BadRequest("second")]
+
+    class Failing(Controller):
+        async def reconcile(self, key):
+            raise errors.pop(0)
+
+    async def failures():
+        with hosting.manager_for(fake_cluster.kubeconfig) as manager:
+            worker = manager.host("failing", Failing, manager.client)
+            while errors:
+                worker.enqueue("key")
+                await manager.settle(30)
+            return [failure.message for failure in manager.failures]
+
+    assert asyncio.run(failures()) == ["first", "second"]
 
 
 def test_retries_end(scripted):

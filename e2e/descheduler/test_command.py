@@ -112,3 +112,11 @@ def test_against_the_real_server_it_evicts_obeys_a_budget_and_writes_events(refe
     assert (run.evicted, grace) == ([f"{home}/web-0"], [None, 7, None])
     assert "would violate the pod's disruption budget" in run.log
     assert events == {"web-0": "RemovePodsViolatingNodeTaints", "web-1": "EvictionFailed"}
+
+
+@staging.still_cluster
+def test_a_pods_age_is_taken_on_the_servers_clock(fake_cluster, deschedule):
+    old_ones = staging.policy("PodLifeTime", {"maxPodLifeTimeSeconds": 3600})
+    assert deschedule([*nodes(), pod("young", age=0)], old_ones).evicted == []
+    fake_cluster.clock.advance(hours=2)
+    assert deschedule([], old_ones).evicted == ["young"]

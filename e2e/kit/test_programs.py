@@ -91,3 +91,13 @@ def test_run_as_a_service_account_has_its_rights_only(tmp_path):
     command = [sys.executable, "-m", "fakecp", "run", *options, "--", "sh", "-c", script]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "# Denied: list nodes in the cluster" in done.stdout
+
+
+def test_the_command_gets_only_those_of_the_servers_variables_that_are_named(monkeypatch):
+    monkeypatch.setenv("CLOUD_KEY", "hush")
+    monkeypatch.setenv("WANTED", "yes")
+    with fakecp.Cluster(nodes=1, programs={"op": f"{sys.executable} {SCRIPT}"}, program_env=["WANTED"]) as cluster:
+        start(cluster, "op")
+        given = report(cluster)["environment"]
+    assert (given.get("CLOUD_KEY"), given["WANTED"], given["PATH"]) == (None, "yes", os.environ["PATH"])
+    assert given["HOME"] != os.environ["HOME"]

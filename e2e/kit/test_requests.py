@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import yaml
 from kubernetes import client
@@ -72,7 +74,7 @@ def test_the_smallest_roles_are_enough_after_a_reset(fake_cluster):
     fake_cluster.reset()
 
     fake_cluster.apply({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "trimmed"}})
-    for role in fake_cluster.rbac("default/trimmed")["roles"]:
+    for role in fake_cluster.rbac("default/trimmed", whole_run=True)["roles"]:
         reference = {"apiGroup": "rbac.authorization.k8s.io", "kind": role["kind"], "name": "trimmed"}
         subjects = [{"kind": "ServiceAccount", "name": "trimmed", "namespace": "default"}]
         head = {"apiVersion": role["apiVersion"], "kind": f"{role['kind']}Binding", "metadata": role["metadata"]}
@@ -87,3 +89,26 @@ def test_a_client_acts_as_a_user_with_all_of_their_groups(fake_cluster):
     assert (user.username, user.groups) == ("ada", ["devs", "ops", "system:authenticated"])
     with pytest.raises(fakecp.ClusterError, match="not found"):
         fake_cluster.client_as(service_account="default/nobody")
+
+
+def test_what_was_denied_in_one_test_is_not_denied_in_the_next(fake_cluster):
+    def denied(resource, **since):
+        with pytest.raises(client.ApiException):
+            getattr(client.CoreV1Api(fake_cluster.client_as(service_account="default/default")), f"list_{resource}")()
+        return str(fake_cluster.rbac("default/default", **since)["denied"])
+
+    assert "nodes" in denied("node")
+    fake_cluster.reset()
+    assert "nodes" not in denied("namespace")
+    assert "nodes" in denied("namespace", whole_run=True)
+
+
+def test_a_request_that_a_fault_holds_over_a_reset_leaves_no_trace(fake_cluster, core):
+    fault = fake_cluster.faults.add(verb="create", delay=1)
+    with ThreadPoolExecutor() as pool:
+        held = pool.submit(core.create_namespaced_config_map, "default", manifests.config_map("late"))
+        fake_cluster.wait_for("namespace/default", lambda _: fault.hits)
+        fake_cluster.reset()
+        assert held.exception() is not None
+    assert fake_cluster.requests.list() == []
+    assert [each["metadata"]["name"] for each in fake_cluster.list("configmaps")] == ["kube-root-ca.crt"]

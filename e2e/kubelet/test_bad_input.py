@@ -2,7 +2,9 @@
 
 import pytest
 
-from e2e.kubelet.stage import NODE, condition, state
+from e2e import manifests
+from e2e.kubelet.stage import NODE, condition, steering
+from e2e.users import refused
 
 MEMORY = "memory.available"
 
@@ -10,8 +12,8 @@ MEMORY = "memory.available"
 @pytest.mark.parametrize(
     ("config", "complaint"),
     [
-        ("evictionHard: {}", "is ignored: it must be a JSON object"),
-        ("[]", "is ignored: it must be a JSON object"),
+        ("evictionHard: {}", "it must be a JSON object"),
+        ("[]", "it must be a JSON object"),
         ({"evictionHard": "100Mi"}, "evictionHard"),
         ({"evictionHard": {"memory": "1Gi"}}, "evictionHard: unsupported eviction signal memory"),
         ({"evictionHard": {MEMORY: "lots"}}, f"evictionHard.{MEMORY}"),
@@ -29,12 +31,9 @@ MEMORY = "memory.available"
         ({"topologyManagerPolicy": "restricted"}, "does not implement: topologyManagerPolicy"),
     ],
 )
-def test_a_bad_configuration_is_reported_by_field_and_stops_no_node(stage, config, complaint):
-    assert condition(stage.add_node(config), "Ready")[0] == "True"
-    ((kind, message),) = stage.told(NODE, "InvalidAnnotation")
-    assert (kind, "fakecp.test/kubelet-config" in message) == ("Warning", True)
-    assert complaint in message
-    assert state(stage.run("here")) == state(stage.run("there", nodeName="worker-0")) == "running"
+def test_a_bad_configuration_is_refused_by_field(stage, config, complaint):
+    with refused(422, "metadata.annotations[fakecp.test/kubelet-config]", complaint):
+        stage.add_node(config)
 
 
 def test_a_configuration_saved_on_windows_is_read_and_shown_at_configz(stage):
@@ -44,11 +43,47 @@ def test_a_configuration_saved_on_windows_is_read_and_shown_at_configz(stage):
     assert stage.events(NODE, "InvalidAnnotation") == []
 
 
-def test_each_unreadable_annotation_of_a_pod_is_named_once_and_ignored(node):
-    bad = {"memory-usage": "lots", "cpu-usage": "-1", "run-for": "5", "exit-code": "256", "ready": "yes"}
-    bad |= {"exec": '{"ls": 1}', "logs.absent": "text", "volume-usage": "1Gi", "memory-use": "1Gi"}
-    node.run("web", steer=bad)
+UNREADABLE = {"memory-usage": "lots", "cpu-usage": "-1", "run-for": "5", "exit-code": "256", "ready": "yes"}
+UNREADABLE |= {"exec": '{"ls": 1}', "logs.absent": "text", "volume-usage": "1Gi", "memory-use": "1Gi", "kubelet": "off"}
+
+
+@pytest.mark.parametrize("name", UNREADABLE)
+def test_an_annotation_that_would_stage_nothing_is_refused(node, name):
+    with refused(422, f"metadata.annotations[fakecp.test/{name}]"):
+        node.run("new", steer={name: UNREADABLE[name]})
+    node.run("web")
+    with refused(422, f"metadata.annotations[fakecp.test/{name}]"):
+        node.steer("web", {name: UNREADABLE[name]})
+
+
+def test_a_template_is_refused_with_the_nearest_name(fake_cluster):
+    web = manifests.deployment("web")
+    web["spec"]["template"]["metadata"]["annotations"] = steering({"memory-use": "1Gi"})
+    with refused(422, "spec.template.metadata.annotations", "the nearest is fakecp.test/memory-usage"):
+        fake_cluster.apply(web)
+    nightly = {"schedule": "@daily", "jobTemplate": {"spec": {"template": web["spec"]["template"]}}}
+    web["spec"]["template"]["spec"]["restartPolicy"] = "Never"
+    with refused(422, "spec.jobTemplate.spec.template.metadata.annotations"):
+        fake_cluster.apply({"apiVersion": "batch/v1", "kind": "CronJob", "metadata": {"name": "a"}, "spec": nightly})
+
+
+def test_an_annotation_on_a_workload_is_sent_to_its_template(fake_cluster):
+    web = manifests.deployment("web")
+    web["metadata"]["annotations"] = steering({"memory-usage": "1Gi"})
+    with refused(422, "it belongs in spec.template.metadata"):
+        fake_cluster.apply(web)
+
+
+def test_a_stored_pod_with_unreadable_annotations_runs_is_told_of_each_once_and_can_be_changed(node):
+    node.cluster.load(manifests.pod("web", steering(UNREADABLE), nodeName=NODE))
     assert condition(node.steer("web", {"logs": "fine"}), "Ready") == ("True",)
     events = node.events("web", "InvalidAnnotation")
-    assert sorted(event["message"].split()[1] for event in events) == sorted(f"fakecp.test/{name}" for name in bad)
+    assert sorted(event["message"].split()[1] for event in events) == sorted(steering(UNREADABLE))
     assert {(event["type"], event["count"]) for event in events} == {("Warning", 1)}
+
+
+def test_a_volume_that_no_container_mounts_is_not_waited_for(node):
+    absent = [{"name": "v", "secret": {"secretName": "absent"}}]
+    mounting = manifests.container() | {"volumeMounts": [{"name": "v", "mountPath": "/v"}]}
+    assert node.run("idle", volumes=absent)["status"]["phase"] == "Running"
+    assert node.run("mounting", mounting, volumes=absent)["status"]["phase"] == "Pending"

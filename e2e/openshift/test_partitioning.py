@@ -9,8 +9,8 @@ import fakecp
 from e2e import manifests
 from e2e.users import refused
 
-pytestmark = pytest.mark.fake_cluster(preset="sno")
-current = pytest.mark.fake_cluster(preset="sno", config=Path(__file__).with_name("current_rules.yaml"))
+pytestmark = pytest.mark.fake_cluster(preset="sno", config=Path(__file__).with_name("rules_of_2021.yaml"))
+current = pytest.mark.fake_cluster(preset="sno")
 both_rules = pytest.mark.parametrize("rules", ["2021", pytest.param("current", marks=current)])
 
 TARGET, SHORT = "target.workload.openshift.io/management", "workload.openshift.io/management"

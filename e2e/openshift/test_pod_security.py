@@ -163,3 +163,34 @@ def test_an_inline_volume_needs_a_namespace_as_loose_as_its_driver(fake_cluster)
         create("a")
     label(enforce="baseline")
     assert create("a")
+
+
+def scc(**members):
+    head = {"apiVersion": "security.openshift.io/v1", "kind": "SecurityContextConstraints", "metadata": {"name": "own"}}
+    switches = ("HostDirVolumePlugin", "HostIPC", "HostNetwork", "HostPID", "HostPorts", "PrivilegedContainer")
+    closed = {f"allow{name}": False for name in switches} | {"readOnlyRootFilesystem": False}
+    strategies = {"runAsUser": {"type": "MustRunAsRange"}, "seLinuxContext": {"type": "MustRunAs"}}
+    return head | closed | strategies | {"users": ["dev"], "priority": 20} | members
+
+
+@pytest.mark.parametrize(
+    ("members", "text"),
+    [
+        ({"runAsUser": {"type": "MustRunAsNonroot"}}, 'runAsUser.type: Invalid value: "MustRunAsNonroot"'),
+        ({"fsGroup": {"type": "Any"}}, 'fsGroup.type: Unsupported value: "Any"'),
+        ({"priority": -1}, "priority cannot be negative"),
+        ({"volumes": ["none", "nfs"]}, "no other values are allowed"),
+        ({"allowedCapabilities": ["KILL"], "requiredDropCapabilities": ["KILL"]}, "capability is listed in"),
+        ({"allowedUnsafeSysctls": ["net.a"], "forbiddenSysctls": ["net.*"]}, "sysctl overlaps with net.*"),
+    ],
+)
+def test_a_wrong_scc_is_invalid(fake_cluster, members, text):
+    with refused(422, text):
+        fake_cluster.apply(scc(**members))
+
+
+def test_an_scc_without_volumes_allows_none(fake_cluster, dev):
+    (stored,) = fake_cluster.apply(scc(volumes=[]))
+    assert (stored["volumes"], stored["fsGroup"]) == (["none"], {"type": "RunAsAny"})
+    with refused(403, "nfs volumes are not allowed to be used"):
+        dev.request("POST", PODS, pod(volumes=[{"name": "v", "nfs": {"server": "a", "path": "/"}}]))

@@ -7,7 +7,7 @@ import pytest
 from e2e.openshift.schemas import loosen
 from e2e.users import refused
 
-current = pytest.mark.fake_cluster(preset="sno", config=Path(__file__).with_name("current_rules.yaml"))
+rules_of_2021 = pytest.mark.fake_cluster(preset="sno", config=Path(__file__).with_name("rules_of_2021.yaml"))
 CONFIG, OPERATOR = "/apis/config.openshift.io/v1", "/apis/operator.openshift.io/v1"
 DNS, API_SERVER, OAUTH = f"{OPERATOR}/dnses/default", f"{CONFIG}/apiservers/cluster", f"{CONFIG}/oauths/cluster"
 NETWORK, GATE, NODE = (f"{CONFIG}/{plural}/cluster" for plural in ("networks", "featuregates", "nodes"))
@@ -63,10 +63,8 @@ REFUSALS = [
     ),
     (API_SERVER, profile(None, old={}), "one of the profiles is set but 'type' field is empty"),
     (API_SERVER, profile("Old"), "old: Required value: type set to Old, but the corresponding field is unset"),
-    (API_SERVER, profile("Modern", modern={}), 'supported values: "Old", "Intermediate", "Custom"'),
     (API_SERVER, custom("VersionTLS12", "BOGUS"), "no supported cipher suite found"),
     (API_SERVER, custom("VersionTLS12", "AES128-SHA"), "is missing an HTTP/2-required AES_128_GCM_SHA256 cipher"),
-    (API_SERVER, custom("VersionTLS13", HTTP2), 'minTLSVersion: Unsupported value: "VersionTLS13"'),
     (API_SERVER, serving("https://api-int.fakecp.test:6443"), "may not match internal loadbalancer"),
     (API_SERVER, serving("https://api-int.*"), "spec.servingCerts[0].names[0]: Invalid value"),
     (OAUTH, {"tokenConfig": {"accessTokenInactivityTimeout": "0s"}}, "acceptable token timeout value is 300 seconds"),
@@ -83,11 +81,6 @@ REFUSALS = [
     ),
     (NETWORK, {"serviceNodePortRange": "9-1"}, "failed to parse the new port range"),
     (
-        GATE,
-        {"featureSet": "OKD"},
-        'supported values: "", "CustomNoUpgrade", "IPv6DualStackNoUpgrade", "LatencySensitive"',
-    ),
-    (
         NODE,
         {"workerLatencyProfile": "LowUpdateSlowReaction"},
         'latency profile from "" to "LowUpdateSlowReaction" as extreme',
@@ -95,7 +88,16 @@ REFUSALS = [
 ]
 
 
-@pytest.mark.parametrize(("path", "spec", "text"), REFUSALS)
+REFUSALS_OF_2021 = [
+    (API_SERVER, profile("Modern", modern={}), 'supported values: "Old", "Intermediate", "Custom"'),
+    (API_SERVER, custom("VersionTLS13", HTTP2), 'minTLSVersion: Unsupported value: "VersionTLS13"'),
+    (GATE, {"featureSet": "OKD"}, 'values: "", "CustomNoUpgrade", "IPv6DualStackNoUpgrade", "LatencySensitive"'),
+]
+
+
+@pytest.mark.parametrize(
+    ("path", "spec", "text"), [*REFUSALS, *(pytest.param(*each, marks=rules_of_2021) for each in REFUSALS_OF_2021)]
+)
 def test_a_bad_change_is_invalid(fake_cluster, path, spec, text):
     with refused(422, text):
         change(fake_cluster, path, spec)
@@ -152,9 +154,9 @@ def test_some_changes_are_judged_by_what_was_there(fake_cluster, path, first, se
         (DNS, tolerating(operator="Exists")),
         (API_SERVER, profile("Custom", custom={"minTLSVersion": "VersionTLS12", "ciphers": [HTTP2, "BOGUS"]})),
         (OAUTH, {"tokenConfig": {"accessTokenInactivityTimeout": "5m"}}),
-        (GATE, {"featureSet": "LatencySensitive"}),
-        pytest.param(API_SERVER, profile("Modern", modern={}), marks=current),
-        pytest.param(GATE, {"featureSet": "DevPreviewNoUpgrade"}, marks=current),
+        (API_SERVER, profile("Modern", modern={})),
+        (GATE, {"featureSet": "DevPreviewNoUpgrade"}),
+        pytest.param(GATE, {"featureSet": "LatencySensitive"}, marks=rules_of_2021),
     ],
 )
 def test_a_good_change_is_stored(fake_cluster, path, spec):
@@ -168,7 +170,6 @@ def test_the_latency_profile_moves_by_way_of_the_medium_one(fake_cluster):
         change(fake_cluster, NODE, {"workerLatencyProfile": "Default"})
 
 
-@current
 def test_current_rules_refuse_okd_and_the_old_sets(fake_cluster):
     with refused(422, "OKD featureset is not supported on OpenShift clusters"):
         change(fake_cluster, GATE, {"featureSet": "OKD"})

@@ -58,6 +58,8 @@ def test_the_control_api_needs_a_cluster_admin(fake_cluster, routes):
     fake_cluster.kubectl("create", "clusterrolebinding", "a", "--clusterrole=admin", "--serviceaccount=default:default")
     token = fake_cluster.kubectl("create", "token", "default").strip()
     controls = [(method, path) for method, path in routes if path.startswith("/fakecp/v1/")]
+    # Any account may follow the clock: a descheduler has to, under its own.
+    controls.remove(("GET", "/fakecp/v1/clock/watch"))
     assert len(controls) > 20
     assert {ask(fake_cluster, method, path, token)[0] for method, path in controls} == {403}
 
@@ -84,3 +86,12 @@ def test_tokens_and_secrets_stay_out_of_logs_and_reports(start, tmp_path):
     admins_token = json.loads(server.kubeconfig.read_text())["users"][0]["user"]["token"]
     hidden = (password, encoded, admins_token, accounts_token)
     assert [text for text in hidden if text in everything] == []
+
+
+@pytest.mark.parametrize("extra", [b"\0", b"\1"])
+def test_a_token_whose_signature_has_a_byte_too_many_opens_nothing(fake_cluster, extra):
+    token = json.loads(fake_cluster.kubeconfig_as("default/default").read_text())["users"][0]["user"]["token"]
+    signed, _, encoded = token.rpartition(".")
+    signature = base64.urlsafe_b64decode(encoded + "==")
+    longer = base64.urlsafe_b64encode(signature[:32] + extra + signature[32:]).decode().rstrip("=")
+    assert [ask(fake_cluster, "GET", "/api", each)[0] for each in (token, f"{signed}.{longer}")] == [200, 401]

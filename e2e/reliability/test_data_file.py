@@ -126,6 +126,12 @@ def test_another_preset_is_refused(refusal, data):
     assert refusal(f"--data={data}").endswith("holds a cluster of the preset kubernetes: add --preset kubernetes")
 
 
+def test_nodes_that_a_stored_cluster_would_not_get_are_refused(start, refusal, data):
+    start(f"--data={data}", *SMALL).kill()
+    assert "which --nodes cannot change" in refusal(f"--data={data}", "--preset=kubernetes", "--nodes=2")
+    assert start(f"--data={data}", "--preset=kubernetes").api.request("GET", "/api/v1/nodes")["items"] == []
+
+
 def test_format_1_opens_whole(data):
     """The sample is never made anew. It has no credentials, so that the repository holds no key."""
     shutil.copy(SAMPLES / "format-1.db", data)

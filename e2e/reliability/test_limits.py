@@ -9,6 +9,7 @@ import pytest
 
 import fakecp
 from e2e import manifests
+from e2e.users import refused
 from tools import conformance
 
 CONFIG_MAPS = "/api/v1/namespaces/default/configmaps"
@@ -131,3 +132,14 @@ def test_open_watches(start):
 def test_yaml_in_files_has_the_limits_of_a_body(fake_cluster, text, complaint):
     with pytest.raises(fakecp.ClusterError, match=complaint):
         fake_cluster.apply(text)
+
+
+def test_history_is_bounded_in_bytes(fake_cluster):
+    path = "/api/v1/namespaces/default/configmaps"
+    first = fake_cluster.request("POST", path, manifests.config_map("large"))["metadata"]["resourceVersion"]
+    for count in range(70):
+        last = fake_cluster.request("PUT", f"{path}/large", manifests.config_map("large", text=f"{count:<1000000}"))
+    exactly = f"{path}?resourceVersionMatch=Exact&resourceVersion="
+    assert fake_cluster.request("GET", f"{exactly}{int(last['metadata']['resourceVersion']) - 20}")["items"]
+    with refused(410):
+        fake_cluster.request("GET", exactly + first)

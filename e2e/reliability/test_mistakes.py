@@ -86,3 +86,11 @@ def test_a_busy_port_is_named(refusal):
         port = taken.getsockname()[1]
         assert f"port {port}: " in (line := refusal(f"--port={port}"))
     assert "Address already in use" in line
+
+
+def test_files_in_the_working_folder_shadow_no_module_of_the_server(tmp_path, monkeypatch):
+    for name in ("operator", "json", "ssl", "yaml", "starlette"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('shadowed')")
+    monkeypatch.chdir(tmp_path)
+    with fakecp.Cluster(nodes=1) as cluster:
+        assert "name: worker-0" in cluster.export()

@@ -41,9 +41,10 @@ class _Handler(http.server.BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        """An answer is the review's response, or a status code with the whole body."""
+        """An answer is the review's response, or a status code with the whole body or with where to go."""
         review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        path = self.path.partition("?")[0]
+        # The handler's own `path` has lost its leading slashes but one.
+        path = self.requestline.split()[1].partition("?")[0]
         self.server.calls.append((path, review))
         answer = self.server.answers[path](review["request"])
         if isinstance(answer, dict):
@@ -52,6 +53,8 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         code, body = answer
         payload = (body if isinstance(body, str) else json.dumps(body)).encode()
         self.send_response(code)
+        if code in (307, 308):
+            self.send_header("Location", body)
         self.send_header("Content-Type", "text/plain" if isinstance(body, str) else "application/json")
         self.send_header("Content-Length", str(len(payload)))
         self.end_headers()

@@ -11,6 +11,7 @@ from fakecp.api import times
 from fakecp.api.errors import UsageError
 from fakecp.api.meta import ObjectKey
 from fakecp.api.resources import SERVICE_ACCOUNTS
+from fakecp.cluster import origin
 from fakecp.cluster.config import Config
 from fakecp.cluster.plane import ControlPlane
 from fakecp.server import listener
@@ -42,8 +43,7 @@ class Running:
 async def running(config: Config) -> AsyncIterator[Running]:
     async with contextlib.AsyncExitStack() as stack:
         log = stack.enter_context(contextlib.closing(RevisionLog(config.data)))
-        if (preset := log.setting("populated")) not in (None, config.preset):
-            raise UsageError(f"{config.data} holds a cluster of the preset {preset}: add --preset {preset}")
+        origin.check(config, log)
         # A data file remembers its port, so that the kubeconfigs handed out before a restart go on working.
         wanted_port = int(log.setting("port") or 0) if config.port is None else config.port
         listening = stack.enter_context(listener.bind(config.host, wanted_port, allow_remote=config.allow_remote))

@@ -11,7 +11,7 @@ class ClusterSnapshots:
         self._connection.control("POST", f"snapshots/{escaped(name)}")
 
     def restore(self, name: str) -> None:
-        """Open watches see the difference as ordinary changes. The clock does not go back."""
+        """Open watches see the difference as ordinary changes. The clock goes back to the snapshot's time."""
         self._connection.control("POST", f"snapshots/{escaped(name)}/restore")
 
     def delete(self, name: str) -> None:

@@ -168,6 +168,21 @@ scenarios:
   - {get: $ws, until: 200, pick: []}
   - {post: $ws, body: $w, set: {spec: $sample}, pick: [details.causes.*.message]}
 
+- name: times keep their nanoseconds
+  steps:
+  - post: $crds
+    body: $crd
+    pick: [message]
+    set:
+      $spec: $typed
+      $rules:
+      - {rule: "timestamp('2001-02-03T04:05:06.000000001Z') == timestamp('2001-02-03T04:05:06Z')"}
+      - {rule: "timestamp('2001-02-03T04:05:06Z') + duration('1ns') > timestamp('2001-02-03T04:05:06Z')"}
+      - {rule: "string(timestamp('2001-02-03T04:05:06.123456789Z')) == '2001-02-03T04:05:06.123456789Z'"}
+      - {rule: "timestamp('2001-02-03T04:05:06.000000003Z') - timestamp('2001-02-03T04:05:06Z') == duration('3ns')"}
+  - {get: $ws, until: 200, pick: []}
+  - {post: $ws, body: $w, set: {spec: $sample}, pick: [details.causes.*.message]}
+
 - name: quantities and versions
   steps:
   - post: $crds

@@ -1,0 +1,30 @@
+"""The options that made the cluster in a data file. They cannot shape it again, so other ones are refused."""
+
+import hashlib
+
+import orjson
+
+from fakecp.api.errors import UsageError
+from fakecp.cluster.config import Config
+from fakecp.storage.log import RevisionLog
+
+
+def check(config: Config, log: RevisionLog) -> None:
+    if (preset := log.setting("populated")) not in (None, config.preset):
+        raise UsageError(f"{config.data} holds a cluster of the preset {preset}: add --preset {preset}")
+    if config.data is None:
+        return
+    given = _shaping_options(config)
+    if preset is None or (recorded := log.setting("origin")) is None:
+        # A file of an earlier release has no record, and is taken to come from the options that first open it.
+        log.set_setting("origin", orjson.dumps(given).decode())
+    elif other := [option for option, value in given.items() if orjson.loads(recorded).get(option) != value]:
+        raise UsageError(f"{config.data} holds a cluster already, which {other[0]} cannot change: leave it out")
+
+
+def _shaping_options(config: Config) -> dict[str, str]:
+    from fakecp import manifests
+
+    dump = config.load and manifests.read_file(config.load)
+    given = {"--nodes": config.nodes, "nodePools": config.node_pools or None, "--load": dump}
+    return {name: hashlib.sha256(orjson.dumps(value)).hexdigest() for name, value in given.items() if value is not None}
