@@ -155,7 +155,7 @@ class Campaign:
             bodies.append(body := copy.deepcopy(original))
             changes.append([self.mutator.mutate(body, parts) for _ in range(self.rng.choice((1, 1, 2, 3, 6)))])
         if changes[0] != changes[1]:
-            yield Difference(f"{verb} {path}", ["the mutations differ"], NOT_SENT)
+            yield Difference(f"{verb} {path}", ["the mutations differ", *map("; ".join, changes)], NOT_SENT)
             return
         trial = f"{verb} {path.removeprefix(self.path).removeprefix(self.collection)} {'; '.join(changes[0])}"
         steps = [{verb: f"{path}?dryRun=All", "body": body} for body in bodies]

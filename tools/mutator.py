@@ -68,7 +68,7 @@ class Mutator:
             parent, steps, node = value, (*steps, key), node.element
         elif node.type == "array" and value and roll < 0.8:
             value.append(copy.deepcopy(self._rng.choice(value)) if roll < 0.6 else self._invent(node.element, steps))
-            return f"append {json.dumps(value[-1])} to {_spelt(steps)}"
+            return f"append {json.dumps(value[-1], sort_keys=True)} to {_spelt(steps)}"
         elif steps == ("metadata",):
             return "nothing"
         parent[steps[-1]] = self._invent(node, steps)

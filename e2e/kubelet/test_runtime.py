@@ -171,12 +171,11 @@ def test_windows_resources_in_both_mappings(stage, isolation, app, proposal, in_
         assert found["memory_limit_in_bytes"] == (GI if "memory" in app["resources"]["limits"] else 0)
         return (found["cpu_shares"], found["cpu_count"], found["cpu_maximum"]), found["in_effect"]
 
-    assert (
-        stage.add_node({"windowsIsolation": isolation}, WINDOWS)["status"]["nodeInfo"]["operatingSystem"] == "windows"
-    )
+    node = stage.add_node({"windowsIsolation": isolation, "windowsResourceMapping": "proposal"}, WINDOWS)
+    assert node["status"]["nodeInfo"]["operatingSystem"] == "windows"
     stage.run("web", app, os={"name": "windows"})
     assert (controls(), stage.runtime("web")["pod"]) == ((proposal, in_effect), {})
-    stage.steer_node({"kubelet-config": {"windowsIsolation": isolation, "windowsResourceMapping": "current"}})
+    stage.steer_node({"kubelet-config": {"windowsIsolation": isolation}})
     assert controls() == (current, ["cpu_maximum"] if any(current) else [])
 
 

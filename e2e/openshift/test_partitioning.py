@@ -9,8 +9,11 @@ import fakecp
 from e2e import manifests
 from e2e.users import refused
 
-pytestmark = pytest.mark.fake_cluster(preset="sno", config=Path(__file__).with_name("rules_of_2021.yaml"))
-current = pytest.mark.fake_cluster(preset="sno")
+# Without the plugins that would add annotations of their own, or keep a test from deleting the Infrastructure.
+OTHERS = "security.openshift.io/SecurityContextConstraint,config.openshift.io/DenyDeleteClusterConfiguration"
+SNO = {"preset": "sno", "arguments": [f"--disable-admission-plugins={OTHERS}"]}
+pytestmark = pytest.mark.fake_cluster(**SNO, config=Path(__file__).with_name("rules_of_2021.yaml"))
+current = pytest.mark.fake_cluster(**SNO)
 both_rules = pytest.mark.parametrize("rules", ["2021", pytest.param("current", marks=current)])
 
 TARGET, SHORT = "target.workload.openshift.io/management", "workload.openshift.io/management"

@@ -12,6 +12,7 @@ CONFIG, OPERATOR = "/apis/config.openshift.io/v1", "/apis/operator.openshift.io/
 DNS, API_SERVER, OAUTH = f"{OPERATOR}/dnses/default", f"{CONFIG}/apiservers/cluster", f"{CONFIG}/oauths/cluster"
 NETWORK, GATE, NODE = (f"{CONFIG}/{plural}/cluster" for plural in ("networks", "featuregates", "nodes"))
 MANAGER = f"{OPERATOR}/kubecontrollermanagers/cluster"
+PREVIEW, CUSTOM = {"featureSet": "TechPreviewNoUpgrade"}, {"featureSet": "CustomNoUpgrade"}
 HTTP2 = "ECDHE-RSA-AES128-GCM-SHA256"
 
 
@@ -107,7 +108,7 @@ def test_a_bad_change_is_invalid(fake_cluster, path, spec, text):
     ("path", "spec", "text"),
     [
         (DNS, resolving(transport="QUIC"), "unknown transport"),
-        (API_SERVER, profile("New"), "unknown type, valid values are: [Old Intermediate Custom]"),
+        (API_SERVER, profile("New"), "unknown type, valid values are: [Old Intermediate Modern Custom]"),
         (API_SERVER, custom("SSL3", HTTP2), 'unknown tls version "SSL3"'),
     ],
 )
@@ -120,8 +121,10 @@ def test_what_the_crd_would_refuse_first_is_invalid_too(fake_cluster, path, spec
 @pytest.mark.parametrize(
     ("path", "first", "second", "text"),
     [
-        (GATE, {"featureSet": "TechPreviewNoUpgrade"}, {"featureSet": ""}, "tech preview features may not be disabled"),
-        (GATE, {"featureSet": "CustomNoUpgrade"}, {"featureSet": None}, "custom feature gates may not be disabled"),
+        (GATE, PREVIEW, {"featureSet": ""}, "TechPreviewNoUpgrade may not be changed"),
+        (GATE, CUSTOM, {"featureSet": None}, "featureSet cannot be removed"),
+        pytest.param(GATE, PREVIEW, {"featureSet": ""}, "tech preview features may not be", marks=rules_of_2021),
+        pytest.param(GATE, CUSTOM, {"featureSet": None}, "custom feature gates may not be", marks=rules_of_2021),
         (
             MANAGER,
             {"useMoreSecureServiceCA": True},

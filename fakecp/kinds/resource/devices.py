@@ -61,7 +61,7 @@ def attribute_name(path: str, name: str) -> Errors:
         yield from at_most(path, identifier, 32)
         if not re.fullmatch(_IDENTIFIER, identifier):
             detail = names.regex_message(_IDENTIFIER_RULE, _IDENTIFIER, "my_name", "MY_NAME", "MyName")
-            yield field.type_invalid(path, identifier, detail)
+            yield field.invalid(path, identifier, detail)
 
 
 def selector(path: str, entry: Object) -> Errors:
