@@ -3,11 +3,13 @@
 from collections.abc import Awaitable, Callable, Iterable
 
 from fakecp.admission.changes import Tracker
-from fakecp.admission.plugin import Plugin, PluginContext, Registration
-from fakecp.api import meta, modules
-from fakecp.api.admission import AdmissionRequest, Operation
+from fakecp.api import meta
 from fakecp.api.errors import StatusError
 from fakecp.api.resources import PODS
+from fakecp.sdk import modules
+from fakecp.sdk.admission import AdmissionRequest, Operation
+from fakecp.sdk.plugin import Plugin, PluginContext, PluginEntry
+from fakecp.sdk.resets import Resets
 
 Hook = Callable[[AdmissionRequest], Awaitable[None] | None]
 
@@ -22,10 +24,11 @@ class Chain:
         self.plugins: dict[str, Plugin] = {}
         self._hooks: dict[tuple[str, str, str, Operation], list[tuple[str, Hook]]] = {}
 
-    def install(self, registrations: Iterable[Registration], context: PluginContext) -> None:
+    def install(self, entries: Iterable[PluginEntry], context: PluginContext, resets: Resets) -> None:
         self._context = context
-        self._classes = {each.name: modules.load(each.location) for each in registrations}
-        self.resync()
+        self._classes = {each.name: modules.resolve(each.plugin) for each in entries}
+        self._make_plugins()
+        resets.call(self._make_plugins)
 
     async def mutate(self, request: AdmissionRequest) -> None:
         untracked = request.credit
@@ -41,7 +44,7 @@ class Chain:
         if _creates_pod(request) and not self._context.client.find(PODS, meta.key(request.object)):
             self._record_admission(request)
 
-    def resync(self) -> None:
+    def _make_plugins(self) -> None:
         self.plugins = {name: build(self._context) for name, build in self._classes.items()}
         self._hooks.clear()
 

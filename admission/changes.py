@@ -3,8 +3,8 @@
 from typing import Any
 
 from fakecp.api import meta
-from fakecp.api.admission import AdmissionRequest
 from fakecp.api.meta import Object
+from fakecp.sdk.admission import AdmissionRequest
 
 _PLAIN = (str, int, float)
 

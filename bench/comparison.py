@@ -11,7 +11,7 @@ from bench import objects, servers
 from bench.objects import PODS, WIDGETS
 from bench.servers import Server, seconds
 from bench.wire import APPLY, MERGE, Link
-from fakecp.api import workers
+from fakecp.domain import workers
 
 RUNS = 5
 WARM_UP, ALONE, CLIENTS, ALL_PODS = 200, 1600, 8, 5000

@@ -21,7 +21,7 @@ from kubernetes.client import CoreV1Api
 import fakecp
 from e2e.descheduler import staging
 from fakecp.api.meta import Object
-from fakecp.api.placement import REQUIRED
+from fakecp.domain.placement import REQUIRED
 
 RUNS, REPLICAS, NAMESPACES, GOAL = 5, 20, 10, 3
 STRATEGIES = {

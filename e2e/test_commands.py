@@ -39,7 +39,7 @@ def test_run_gives_the_command_a_cluster_and_returns_its_status(tmp_path):
 
 def test_demo_tells_the_three_stories():
     told = fakecp("demo").stdout
-    assert '{"cpushares": 409}' in told
+    assert '{"cpushares":409}' in told
     assert "Failed/Evicted: The node was low on resource: memory." in told
     assert "later it runs 3 on worker-1, 3 on worker-2." in told
 

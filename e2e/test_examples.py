@@ -31,3 +31,7 @@ def test_the_descheduler_trial():
     told = run("descheduler-trial", "fakecp", "run", "--load=cluster.yaml", "--", "sh", "trial.sh", "policy.yaml")
     moves = sorted((words[0], words[-1]) for words in map(str.split, told.splitlines()))
     assert moves == [("arrives", "new")] * 2 + [("leaves", "old")] * 2
+
+
+def test_the_load_balancer():
+    assert "3 passed" in run("load-balancer", "pytest", "-p", "no:cacheprovider")

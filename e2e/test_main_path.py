@@ -109,7 +109,7 @@ def test_kubectl_sees_a_management_pod_partitioned_or_refused(fake_cluster):
     fake_cluster.kubectl("-n", "platform", "wait", "--for=condition=Ready", "pod/agent")
     pod = json.loads(fake_cluster.kubectl("-n", "platform", "get", "pod", "agent", "-o", "json"))
     assert pod["spec"]["containers"][0]["resources"]["requests"] == {CORES: "400", "memory": "64Mi"}
-    assert pod["metadata"]["annotations"]["resources.workload.openshift.io/app"] == '{"cpushares": 409}'
+    assert pod["metadata"]["annotations"]["resources.workload.openshift.io/app"] == '{"cpushares":409}'
     with pytest.raises(fakecp.ClusterError, match=f"Forbidden.*{NOT_ALLOWED}"):
         apply_with_kubectl(fake_cluster, MANAGEMENT_POD)
 
@@ -121,7 +121,7 @@ def test_client_sees_a_management_pod_partitioned_or_refused(fake_cluster):
     pod = core.create_namespaced_pod("platform", MANAGEMENT_POD)
     assert pod.spec.containers[0].resources.requests == {CORES: "400", "memory": "64Mi"}
     assert pod.spec.containers[0].resources.limits == {CORES: "400"}
-    assert pod.metadata.annotations["resources.workload.openshift.io/app"] == '{"cpushares": 409}'
+    assert pod.metadata.annotations["resources.workload.openshift.io/app"] == '{"cpushares":409}'
     fake_cluster.settle()
     assert core.read_namespaced_pod("agent", "platform").status.phase == "Running"
     with pytest.raises(ApiException) as refusal:

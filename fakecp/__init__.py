@@ -1,6 +1,6 @@
 """A Kubernetes and OpenShift control plane in one Python process, for tests.
 
-The public Python surface is what `__all__` lists, and the pytest fixture `fake_cluster`. The rest is internal.
+The public Python surface is what `__all__` lists, `fakecp.sdk` and the pytest fixture `fake_cluster`.
 """
 
 from typing import TYPE_CHECKING, Any

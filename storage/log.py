@@ -8,27 +8,40 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import sqlalchemy
+from sqlalchemy import Column, Integer, LargeBinary, Table, Text, bindparam, func, select
 
 from fakecp.api.errors import InternalError, UsageError
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"fkcp", "big")
 
-_SCHEMA = (
-    """CREATE TABLE revisions (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,  -- without AUTOINCREMENT, compaction would let ids repeat
-        collection TEXT NOT NULL,
-        namespace TEXT NOT NULL,
-        name TEXT NOT NULL,
-        deleted INTEGER NOT NULL,
-        previous INTEGER,                      -- the row that this one supersedes
-        value BLOB NOT NULL                    -- JSON; for a deletion, the last state
-    )""",
-    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
+TABLES = sqlalchemy.MetaData()
+REVISIONS = Table(
+    "revisions",
+    TABLES,
+    Column("id", Integer, primary_key=True),
+    Column("collection", Text, nullable=False),
+    Column("namespace", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("deleted", Integer, nullable=False),
+    Column("previous", Integer),  # The row that this one supersedes.
+    Column("value", LargeBinary, nullable=False),  # JSON. For a deletion, the last state.
+    sqlite_autoincrement=True,  # Without it, compaction would let ids repeat.
 )
-_UNREADABLE = "SELECT count(*) FROM revisions WHERE NOT json_valid(CAST(value AS TEXT))"
+SETTINGS = Table("settings", TABLES, Column("name", Text, primary_key=True), Column("value", Text, nullable=False))
+
+_SEQUENCES = sqlalchemy.table("sqlite_sequence", sqlalchemy.column("name"), sqlalchemy.column("seq"))
+_NEW, _OLD = REVISIONS.c, REVISIONS.alias("old").c
+_SUPERSEDED = _OLD.id == _NEW.previous
+_ROWS_AFTER = (
+    select(REVISIONS, _OLD.value)
+    .outerjoin(_OLD.id.table, _SUPERSEDED)
+    .where(_NEW.id > bindparam("revision"), _NEW.collection == bindparam("collection"))
+    .order_by(_NEW.id)
+)
+_SETTING = select(SETTINGS.c.value).where(SETTINGS.c.name == bindparam("name"))
+_SET_SETTING = SETTINGS.insert().prefix_with("OR REPLACE")
+_UNREADABLE = select(func.count()).where(func.json_valid(sqlalchemy.cast(_NEW.value, Text)) == 0)
 """SQLite keeps no checksums, so its own check misses damage within a value."""
 _FAILURES = (sqlite3.DatabaseError, sqlalchemy.exc.DatabaseError)
 
@@ -62,23 +75,25 @@ class RevisionLog:
             raise UsageError(f"{path} cannot be used as a data file: {error.orig}") from None
         # Each write takes this cursor: SQLAlchemy's own handling of a statement costs more than the insert.
         self._cursor = self._connection.connection.cursor()
+        self._insert = str(REVISIONS.insert().compile(self._engine))
 
     def _prepare(self) -> None:
         # The lock is kept until the process ends, and keeps a second server out.
-        self._run("PRAGMA locking_mode = EXCLUSIVE")
-        if not self._scalar("PRAGMA page_count") and not (self._path and self._path.stat().st_size):
+        self._pragma("locking_mode = EXCLUSIVE")
+        if not self._pragma("page_count") and not (self._path and self._path.stat().st_size):
             with self._transaction():
-                for statement in _SCHEMA:
-                    self._run(statement)
-        elif self._scalar("PRAGMA application_id") != APPLICATION_ID:
+                TABLES.create_all(self._connection, checkfirst=False)
+                self._pragma(f"application_id = {APPLICATION_ID}")
+                self._pragma(f"user_version = {FORMAT_VERSION}")
+        elif self._pragma("application_id") != APPLICATION_ID:
             raise UsageError(f"{self._path} is not a fakecp data file")
-        elif (found := self._scalar("PRAGMA user_version")) > FORMAT_VERSION:
+        elif (found := self._pragma("user_version")) > FORMAT_VERSION:
             raise UsageError(f"{self._path} has format {found}; this fakecp reads up to format {FORMAT_VERSION}")
-        elif self._scalar("PRAGMA quick_check(1)") != "ok" or self._scalar(_UNREADABLE):
+        elif self._pragma("quick_check(1)") != "ok" or self._connection.scalar(_UNREADABLE):
             raise UsageError(f"{self._path} is damaged")
-        self._run("PRAGMA journal_mode = WAL")
+        self._pragma("journal_mode = WAL")
         # With WAL this survives the death of the process, though not that of the machine.
-        self._run("PRAGMA synchronous = NORMAL")
+        self._pragma("synchronous = NORMAL")
 
     def close(self) -> None:
         self._cursor.close()
@@ -86,74 +101,70 @@ class RevisionLog:
         self._engine.dispose()
 
     def last_revision(self) -> int:
-        return int(self._scalar("SELECT seq FROM sqlite_sequence WHERE name = 'revisions'") or 0)
+        return int(self._connection.scalar(select(_SEQUENCES.c.seq).where(_SEQUENCES.c.name == REVISIONS.name)) or 0)
 
     def append(self, rows: Sequence[Row]) -> None:
         """All of the rows or none."""
-        insert = "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?)"
         try:
             if len(rows) == 1:
-                self._cursor.execute(insert, rows[0])
+                self._cursor.execute(self._insert, rows[0])
             elif rows:
                 with self._transaction():
-                    self._cursor.executemany(insert, rows)
+                    self._cursor.executemany(self._insert, rows)
         except _FAILURES as error:
             raise _not_stored(error) from None
 
     def live_rows(self) -> Iterator[Row]:
-        query = """SELECT * FROM revisions
-                   WHERE NOT deleted AND id NOT IN (SELECT previous FROM revisions WHERE previous IS NOT NULL)"""
-        return (Row._make(row) for row in self._run(query))
+        superseded = select(_OLD.previous).where(_OLD.previous.is_not(None))
+        query = select(REVISIONS).where(_NEW.deleted == 0, _NEW.id.not_in(superseded))
+        return (Row._make(row) for row in self._connection.execute(query))
 
     def rows_after(self, revision: int, collection: str) -> Iterator[tuple[Row, bytes | None]]:
         """Each row with the value that it superseded."""
-        query = """SELECT new.*, old.value FROM revisions AS new LEFT JOIN revisions AS old ON old.id = new.previous
-                   WHERE new.id > ? AND new.collection = ? ORDER BY new.id"""
-        return ((Row._make(row[:-1]), row[-1]) for row in self._run(query, (revision, collection)))
+        rows = self._connection.execute(_ROWS_AFTER, {"revision": revision, "collection": collection})
+        return ((Row._make(row), old) for *row, old in rows)
 
     def superseded_sizes(self) -> Iterator[tuple[int, int]]:
         """Each revision that keeps an older value alive, with the bytes that are history for it."""
-        query = """SELECT new.id, length(old.value) + new.deleted * length(new.value)
-                   FROM revisions AS new JOIN revisions AS old ON old.id = new.previous ORDER BY new.id"""
-        return ((row[0], row[1]) for row in self._run(query))
+        size = func.length(_OLD.value) + _NEW.deleted * func.length(_NEW.value)
+        query = select(_NEW.id, size.label("size")).where(_SUPERSEDED).order_by(_NEW.id)
+        return ((row.id, row.size) for row in self._connection.execute(query))
 
     def compact(self, since: int, up_to: int) -> None:
         """Drop what no reader at `up_to` or later can need. `since` is where the last compaction ended."""
-        superseded = "SELECT previous FROM revisions WHERE id > ? AND id <= ?"
+        superseded = select(_OLD.previous).where(_OLD.id > since, _OLD.id <= up_to)
         try:
             with self._transaction():
-                self._run(f"DELETE FROM revisions WHERE id IN ({superseded})", (since, up_to))
-                self._run("DELETE FROM revisions WHERE deleted AND id > ? AND id <= ?", (since, up_to))
+                self._connection.execute(REVISIONS.delete().where(_NEW.id.in_(superseded)))
+                self._connection.execute(REVISIONS.delete().where(_NEW.deleted != 0, _NEW.id > since, _NEW.id <= up_to))
                 self.set_setting("compacted", str(up_to))
         except _FAILURES as error:
             raise _not_stored(error) from None
 
     def setting(self, name: str) -> str | None:
-        value: str | None = self._run("SELECT value FROM settings WHERE name = ?", (name,)).scalar()
+        value: str | None = self._connection.scalar(_SETTING, {"name": name})
         return value
 
     def set_setting(self, name: str, value: str) -> None:
         try:
-            self._run("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, value))
+            self._connection.execute(_SET_SETTING, {"name": name, "value": value})
         except _FAILURES as error:
             raise _not_stored(error) from None
 
-    def _run(self, statement: str, parameters: Any = None) -> sqlalchemy.CursorResult[Any]:
-        return self._connection.exec_driver_sql(statement, parameters)
-
-    def _scalar(self, query: str) -> Any:
-        return self._run(query).scalar()
+    def _pragma(self, text: str) -> Any:
+        result = self._connection.exec_driver_sql(f"PRAGMA {text}")
+        return result.scalar() if result.returns_rows else None
 
     @contextlib.contextmanager
     def _transaction(self) -> Iterator[None]:
-        self._run("BEGIN")
+        self._connection.exec_driver_sql("BEGIN")
         try:
             yield
-            self._run("COMMIT")
+            self._connection.exec_driver_sql("COMMIT")
         except BaseException:
             # After some errors, such as a full disk, SQLite has rolled back by itself.
             with contextlib.suppress(sqlalchemy.exc.OperationalError):
-                self._run("ROLLBACK")
+                self._connection.exec_driver_sql("ROLLBACK")
             raise
 
 

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import orjson
 
 from fakecp.api import meta
-from fakecp.api.cache import Cache
 from fakecp.api.errors import Expired
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Cancel
+from fakecp.sdk.cache import Cache
+from fakecp.sdk.protocols import Cancel
 from fakecp.storage.log import RevisionLog, Row
 
 HISTORY = 10_000

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fakecp.api import cron, times
+from fakecp.gocompat import cron, times
 
 
 @pytest.mark.parametrize(

@@ -11,15 +11,17 @@ import pytest
 
 from e2e import manifests
 from e2e.descheduler import staging
-from fakecp.api import cron, field_selectors, labels, meta, quantity, times, yaml_text
-from fakecp.api.cel import types
-from fakecp.api.cel.evaluator import CostLimitExceeded
-from fakecp.api.cel.program import Budget, Program
-from fakecp.api.cel.syntax import CompileError
-from fakecp.api.cel.values import EvalError
+from fakecp.api import field_selectors, labels, meta, quantity
 from fakecp.api.errors import StatusError
+from fakecp.cel import types
+from fakecp.cel.evaluator import CostLimitExceeded
+from fakecp.cel.program import Budget, Program
+from fakecp.cel.syntax import CompileError
+from fakecp.cel.values import EvalError
 from fakecp.controllers.descheduler import policy
 from fakecp.controllers.descheduler.decoding import DecodingError, PolicyError
+from fakecp.files import yaml_text
+from fakecp.gocompat import cron, times
 from fakecp.schema import builtin, decode, json_path, patches, strategic
 from fakecp.server import documents, protobuf
 

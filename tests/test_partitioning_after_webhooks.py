@@ -7,8 +7,8 @@ import pytest
 from e2e import manifests
 from fakecp.admission.openshift.management_cpus_override import ManagementCPUsOverride
 from fakecp.api import resources, users
-from fakecp.api.admission import AdmissionRequest, Operation
 from fakecp.api.errors import Invalid
+from fakecp.sdk.admission import AdmissionRequest, Operation
 
 TARGET = {"target.workload.openshift.io/management": "{}"}
 NOTE = "resources.workload.openshift.io/app"

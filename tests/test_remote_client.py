@@ -16,10 +16,10 @@ from e2e import manifests
 from fakecp.api import meta
 from fakecp.api.errors import BadRequest, Conflict, StatusError
 from fakecp.api.resources import CONFIG_MAPS
-from fakecp.controllers.remote import hosting
-from fakecp.controllers.remote.client import RemoteClient
-from fakecp.controllers.remote.transport import ATTEMPTS, Transport
-from fakecp.controllers.runtime.controller import Controller
+from fakecp.client.client import RemoteClient
+from fakecp.client.transport import ATTEMPTS, Transport
+from fakecp.controllers.runtime import hosting
+from fakecp.sdk.controller import Controller
 
 OK = (200, {}, {"ok": True})
 AT_ONCE = {"Retry-After": "0"}

@@ -1,4 +1,4 @@
-"""Write fakecp/cluster/crds from the models in fakecp.api.openshift: `python -m tools.generate_crds`."""
+"""Write fakecp/openshift/crds from the models in fakecp.openshift.models: `python -m tools.generate_crds`."""
 
 import importlib
 import json
@@ -6,13 +6,13 @@ import pkgutil
 from pathlib import Path
 from typing import Any
 
-from fakecp.api import openshift
-from fakecp.api.models import Model
-from fakecp.api.openshift.definition import Definition
+from fakecp.files.models import Model
+from fakecp.openshift import models as openshift
+from fakecp.openshift.models.definition import Definition
 
 Json = dict[str, Any]
 
-FOLDER = Path(__file__).parent.parent / "fakecp/cluster/crds"
+FOLDER = Path(__file__).parent.parent / "fakecp/openshift/crds"
 
 
 def structural(schema: Json, named: Json) -> Json:

@@ -1,11 +1,11 @@
 """The plugins of kube-apiserver."""
 
-from fakecp.admission.plugin import Registration
-from fakecp.api import modules
+from fakecp.sdk import modules
+from fakecp.sdk.plugin import PluginEntry
 
 
-def _plugin(name: str, module: str = "", *, on_by_default: bool = True) -> Registration:
-    return Registration(name, f"{__name__}.{module or modules.snake_case(name)}:{name}", on_by_default)
+def _plugin(name: str, module: str = "", *, on_by_default: bool = True, last: bool = False) -> PluginEntry:
+    return PluginEntry(name, f"{__name__}.{module or modules.snake_case(name)}:{name}", on_by_default, last)
 
 
 PLUGINS = (
@@ -26,14 +26,11 @@ PLUGINS = (
     _plugin("CertificateSigning", "certificates"),
     _plugin("CertificateSubjectRestriction", "certificates"),
     _plugin("DefaultIngressClass", "default_classes"),
+    _plugin("MutatingAdmissionWebhook", "dynamic", last=True),
+    _plugin("ValidatingAdmissionPolicy", "dynamic", last=True),
+    _plugin("ValidatingAdmissionWebhook", "dynamic", last=True),
+    _plugin("ResourceQuota", last=True),
 )
-LAST_PLUGINS = (
-    _plugin("MutatingAdmissionWebhook", "dynamic"),
-    _plugin("ValidatingAdmissionPolicy", "dynamic"),
-    _plugin("ValidatingAdmissionWebhook", "dynamic"),
-    _plugin("ResourceQuota"),
-)
-"""These follow OpenShift's plugins."""
 ABSENT_PLUGINS = {
     *("AlwaysAdmit", "AlwaysDeny", "ClusterTrustBundleAttest", "DenyServiceExternalIPs", "EventRateLimit"),
     *("ExtendedResourceToleration", "ImagePolicyWebhook", "LimitPodHardAntiAffinityTopology"),

@@ -1,7 +1,8 @@
-from fakecp.admission.plugin import Plugin
-from fakecp.api import field, pods
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
+from fakecp.api import field
 from fakecp.api.meta import Object
+from fakecp.domain import pods
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 
 class AlwaysPullImages(Plugin):

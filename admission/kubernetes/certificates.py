@@ -2,12 +2,11 @@
 
 import base64
 
-from fakecp.admission.plugin import Plugin
 from fakecp.api import users
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
 from fakecp.api.field import quote
-from fakecp.api.protocols import Authorizer
-from fakecp.api.users import Access
+from fakecp.api.users import Access, Authorizer
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 REQUESTS = "certificatesigningrequests.certificates.k8s.io"
 CLIENT_SIGNER = "kubernetes.io/kube-apiserver-client"

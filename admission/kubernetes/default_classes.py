@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
-from fakecp.admission.plugin import Plugin
-from fakecp.api import meta, quota
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
+from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.api.resources import STORAGE_CLASSES, Resource
+from fakecp.domain import quota
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 INGRESS_CLASSES = Resource("networking.k8s.io", "v1", "ingressclasses", "IngressClass", namespaced=False)
 

@@ -1,6 +1,6 @@
-from fakecp.admission.plugin import Plugin
-from fakecp.api import placement
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
+from fakecp.domain import placement
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 SECONDS = 300
 

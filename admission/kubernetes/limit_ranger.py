@@ -1,12 +1,13 @@
 from collections.abc import Iterator, Sequence
 
-from fakecp.admission.plugin import Plugin
-from fakecp.api import field, meta, quantity, resource_lists
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
+from fakecp.api import field, meta, quantity
 from fakecp.api.meta import Object
 from fakecp.api.quantity import Quantity
-from fakecp.api.resource_lists import ResourceList, declared
 from fakecp.api.resources import LIMIT_RANGES
+from fakecp.domain import resource_lists
+from fakecp.domain.resource_lists import ResourceList, declared
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 ANNOTATION = "kubernetes.io/limit-ranger"
 GROUPS = {"containers": "container", "initContainers": "init container"}

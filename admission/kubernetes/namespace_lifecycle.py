@@ -1,8 +1,8 @@
-from fakecp.admission.plugin import Plugin
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
 from fakecp.api.errors import Forbidden, NotFound
 from fakecp.api.meta import ObjectKey
 from fakecp.api.resources import NAMESPACES
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 IMMORTAL = ("default", "kube-system", "kube-public")
 

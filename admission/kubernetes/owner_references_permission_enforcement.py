@@ -1,9 +1,9 @@
-from fakecp.admission.plugin import Plugin
 from fakecp.api import meta
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
 from fakecp.api.field import quote
-from fakecp.api.meta import Object
+from fakecp.api.meta import OwnerReference
 from fakecp.api.users import Access
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 CANNOT_BLOCK = "cannot set blockOwnerDeletion"
 
@@ -28,7 +28,7 @@ class OwnerReferencesPermissionEnforcement(Plugin):
             if owner.get("blockOwnerDeletion") and owner["uid"] not in blocking:
                 self._require_finalizers(request, owner)
 
-    def _require_finalizers(self, request: AdmissionRequest, owner: Object) -> None:
+    def _require_finalizers(self, request: AdmissionRequest, owner: OwnerReference) -> None:
         api_version, kind = owner["apiVersion"], owner["kind"]
         group = api_version.rpartition("/")[0]
         resource = next((r for r in self.context.client.served() if (r.group, r.kind) == (group, kind)), None)

@@ -1,8 +1,8 @@
-from fakecp.admission.plugin import Plugin
-from fakecp.api import pods, quota
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
 from fakecp.api.meta import ObjectKey
 from fakecp.api.resources import STORAGE_CLASSES
+from fakecp.domain import pods, quota
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 
 class PersistentVolumeClaimResize(Plugin):

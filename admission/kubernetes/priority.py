@@ -1,8 +1,8 @@
-from fakecp.admission.plugin import Plugin
 from fakecp.api import meta
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import PRIORITY_CLASSES
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 NO_CLASS = {"value": 0, "preemptionPolicy": "PreemptLowerPriority"}
 

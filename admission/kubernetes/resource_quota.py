@@ -2,13 +2,14 @@ import asyncio
 import contextlib
 from collections.abc import Awaitable, Collection
 
-from fakecp.admission.plugin import Plugin, PluginContext
-from fakecp.api import meta, pods, quota, resource_lists, users
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
+from fakecp.api import meta, users
 from fakecp.api.errors import Conflict, NotFound
 from fakecp.api.meta import Object
-from fakecp.api.resource_lists import ResourceList
 from fakecp.api.resources import RESOURCE_QUOTAS
+from fakecp.domain import pods, quota, resource_lists
+from fakecp.domain.resource_lists import ResourceList
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin, PluginContext
 
 MUST_BE_STATED = {prefix + name for name in pods.QOS_RESOURCES for prefix in ("", "requests.", "limits.")}
 

@@ -1,9 +1,9 @@
-from fakecp.admission.plugin import Plugin
 from fakecp.api import meta, quantity
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
 from fakecp.api.field import quote
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import Resource
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 RUNTIME_CLASSES = Resource("node.k8s.io", "v1", "runtimeclasses", "RuntimeClass", namespaced=False)
 OTHER_OVERHEAD = "pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead"

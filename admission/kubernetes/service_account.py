@@ -1,12 +1,13 @@
 from collections.abc import Iterator
 
 from fakecp.admission.kubernetes import mountable_secrets
-from fakecp.admission.plugin import Plugin
-from fakecp.api import meta, pods
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
+from fakecp.api import meta
 from fakecp.api.errors import StatusError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import SERVICE_ACCOUNTS
+from fakecp.domain import pods
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 VOLUME_PREFIX = "kube-api-access-"
 MOUNT_PATH = "/var/run/secrets/kubernetes.io/serviceaccount"

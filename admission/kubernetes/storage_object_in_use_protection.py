@@ -1,6 +1,6 @@
-from fakecp.admission.plugin import Plugin
 from fakecp.api import meta
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 FINALIZERS = {
     "persistentvolumeclaims": "kubernetes.io/pvc-protection",

@@ -1,9 +1,9 @@
 """The cluster-wide settings that several plugins read."""
 
-from fakecp.api.admission import AdmissionRequest
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Reader
 from fakecp.api.resources import INFRASTRUCTURES
+from fakecp.sdk.admission import AdmissionRequest
+from fakecp.sdk.protocols import Reader
 
 SINGLETON = ObjectKey("", "cluster")
 

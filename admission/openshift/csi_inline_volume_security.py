@@ -1,7 +1,7 @@
-from fakecp.admission.plugin import Plugin
 from fakecp.api import field, meta, resources
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
 from fakecp.api.meta import ObjectKey
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 LEVELS = ("privileged", "baseline", "restricted")
 """From loose to strict."""

@@ -1,11 +1,11 @@
 from typing import Any
 
 from fakecp.admission.openshift.validator import on_writes
-from fakecp.admission.plugin import Plugin
 from fakecp.api import meta
-from fakecp.api.admission import AdmissionRequest
 from fakecp.api.meta import Object
 from fakecp.api.resources import ROUTES
+from fakecp.sdk.admission import AdmissionRequest
+from fakecp.sdk.plugin import Plugin
 
 
 class DefaultRoute(Plugin):

@@ -1,6 +1,6 @@
 from fakecp.admission.openshift.deny_delete_cluster_operators import required_object
-from fakecp.admission.plugin import Plugin
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 PROTECTED_NAMES = {"clusterversions": "version", "clusteroperators": None}
 """For every other resource of the group it is `cluster`."""

@@ -1,6 +1,6 @@
-from fakecp.admission.plugin import Plugin
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
 from fakecp.api.errors import Forbidden
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 
 class DenyDeleteClusterOperators(Plugin):

@@ -1,8 +1,8 @@
 from fakecp.admission.openshift import cluster_config
 from fakecp.admission.openshift.workload_annotations import CORES
-from fakecp.admission.plugin import Plugin
 from fakecp.api import field
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 LACKING = "node does not contain resource information, this is required for clusters with workload partitioning enabled"
 

@@ -10,13 +10,14 @@ import orjson
 
 from fakecp.admission.openshift import cluster_config
 from fakecp.admission.openshift import workload_annotations as notes
-from fakecp.admission.plugin import Plugin
-from fakecp.api import field, meta, pods, quantity
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
+from fakecp.api import field, meta, quantity
 from fakecp.api.errors import NotFound
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NAMESPACES, NODES
+from fakecp.domain import pods
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 NAME = "autoscaling.openshift.io/ManagementCPUsOverride"
 ANNOTATIONS_PATH = "metadata.Annotations"

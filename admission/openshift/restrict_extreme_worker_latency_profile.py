@@ -1,8 +1,8 @@
 from fakecp.admission.openshift.validator import Validator, on_writes
 from fakecp.api import field
-from fakecp.api.admission import AdmissionRequest
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.sdk.admission import AdmissionRequest
 
 
 class RestrictExtremeWorkerLatencyProfile(Validator):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from fakecp.admission.openshift.cluster_config import SINGLETON
 from fakecp.admission.openshift.validator import on_writes
-from fakecp.admission.plugin import Plugin
 from fakecp.api import meta
-from fakecp.api.admission import AdmissionRequest
 from fakecp.api.meta import Object
 from fakecp.api.resources import ENDPOINT_SLICES, ENDPOINTS, NETWORK_CONFIGS
 from fakecp.api.users import Access
+from fakecp.sdk.admission import AdmissionRequest
+from fakecp.sdk.plugin import Plugin
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 

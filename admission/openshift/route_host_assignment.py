@@ -1,15 +1,15 @@
 from fakecp.admission.openshift import routes
 from fakecp.admission.openshift.cluster_config import SINGLETON
 from fakecp.admission.openshift.validator import on_writes
-from fakecp.admission.plugin import Plugin
 from fakecp.api import field, meta
-from fakecp.api.admission import AdmissionRequest, Operation
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.api.resources import INGRESS_CONFIGS, ROUTES
 from fakecp.api.users import Access
+from fakecp.openshift import DEFAULT_DOMAIN
+from fakecp.sdk.admission import AdmissionRequest, Operation
+from fakecp.sdk.plugin import Plugin
 
-DEFAULT_DOMAIN = "router.default.svc.cluster.local"
 NOT_PERMITTED = "you do not have permission to set {} the route"
 HOST, SUBDOMAIN = (NOT_PERMITTED.format(f"the {name} field of") for name in ("host", "subdomain"))
 CERTIFICATES = NOT_PERMITTED.format("certificate fields on")

@@ -1,10 +1,10 @@
 from fakecp.admission.openshift.cluster_config import SINGLETON
 from fakecp.admission.openshift.validator import Validator, on_writes
 from fakecp.api import field, meta
-from fakecp.api.admission import AdmissionRequest
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.api.resources import INFRASTRUCTURES
+from fakecp.sdk.admission import AdmissionRequest
 
 PROFILE = "spec.tlsSecurityProfile"
 MEMBERS = {"Old": "old", "Intermediate": "intermediate", "Modern": "modern", "Custom": "custom"}

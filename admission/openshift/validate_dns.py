@@ -1,8 +1,9 @@
 from fakecp.admission.openshift.validator import Validator, on_writes
-from fakecp.api import field, meta, names, tolerations
-from fakecp.api.admission import AdmissionRequest
+from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.domain import tolerations
+from fakecp.sdk.admission import AdmissionRequest
 
 TRANSPORTS = ("", "Cleartext", "TLS")
 

@@ -1,9 +1,9 @@
 from fakecp.admission.openshift.validator import Validator, on_writes
 from fakecp.api import field
-from fakecp.api.admission import AdmissionRequest
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.api.resources import IMAGE_CONTENT_SOURCE_POLICIES, IMAGE_DIGEST_MIRROR_SETS, IMAGE_TAG_MIRROR_SETS
+from fakecp.sdk.admission import AdmissionRequest
 
 MIRROR_SETS = (IMAGE_DIGEST_MIRROR_SETS, IMAGE_TAG_MIRROR_SETS)
 

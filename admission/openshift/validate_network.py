@@ -2,9 +2,9 @@ import re
 
 from fakecp.admission.openshift.validator import Validator, on_writes
 from fakecp.api import field
-from fakecp.api.admission import AdmissionRequest
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.sdk.admission import AdmissionRequest
 
 PATH = "spec.serviceNodePortRange"
 DEFAULT_RANGE = "30000-32767"

@@ -1,8 +1,9 @@
 from fakecp.admission.openshift.validator import Validator, on_writes
-from fakecp.api import field, times
-from fakecp.api.admission import AdmissionRequest
+from fakecp.api import field
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.gocompat import times
+from fakecp.sdk.admission import AdmissionRequest
 
 MIN_INACTIVITY_SECONDS = 300
 

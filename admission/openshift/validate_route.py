@@ -1,9 +1,9 @@
 from fakecp.admission.openshift import routes
 from fakecp.admission.openshift.validator import Validator, on_writes
 from fakecp.api import field, meta, names
-from fakecp.api.admission import AdmissionRequest
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.sdk.admission import AdmissionRequest
 
 ALLOW_ANY_HOST = "route.openshift.io/allow-non-dns-compliant-host"
 TERMINATIONS = ("edge", "passthrough", "reencrypt")

@@ -2,11 +2,11 @@
 
 from typing import ClassVar
 
-from fakecp.admission.plugin import Plugin
 from fakecp.api import field
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 
 def on_writes(*resources: str) -> Rule:

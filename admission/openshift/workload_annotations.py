@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from fakecp.admission.plugin import OpenShiftRules
 from fakecp.api.field import quote
+from fakecp.sdk.plugin import OpenShiftRules
 
 TARGET_PREFIX = "target.workload.openshift.io/"
 SHORT_TARGET = "workload.openshift.io/management"

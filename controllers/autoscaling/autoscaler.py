@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from fakecp.api import conditions, labels, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.errors import Conflict, StatusError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import HORIZONTAL_POD_AUTOSCALERS, POD_METRICS, PODS, Resource
@@ -17,7 +18,7 @@ from fakecp.controllers.autoscaling.damping import MESSAGES, PASS_SECONDS, Histo
 from fakecp.controllers.autoscaling.proposal import NoMetric, Proposal, Sample
 from fakecp.controllers.core import selection
 from fakecp.controllers.core.reconciling import with_spec, write_status
-from fakecp.controllers.runtime.controller import Context, Controller, Requeue, Watch
+from fakecp.sdk.controller import Context, Controller, Requeue, Watch
 
 ABLE, ACTIVE, LIMITED = "AbleToScale", "ScalingActive", "ScalingLimited"
 CONTROLLER = "the HPA controller was"
@@ -39,7 +40,7 @@ class Pass:
     """Whether the next pass may end differently even if nothing changes."""
 
     def note(self, name: str, state: bool, reason: str, message: str) -> None:
-        condition = {"type": name, "status": str(state), "reason": reason, "message": message}
+        condition: Condition = {"type": name, "status": str(state), "reason": reason, "message": message}
         self.status["conditions"] = conditions.updated(self.status.get("conditions", []), condition, self.now)
 
 

@@ -4,8 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fakecp.api import conditions, meta, pods, quantity, times
+from fakecp.api import conditions, meta, quantity
 from fakecp.api.meta import Object
+from fakecp.domain import pods
+from fakecp.gocompat import times
 
 TOLERANCE = 0.1
 CPU_WARM_UP_SECONDS, FIRST_READINESS_SECONDS = 300, 30

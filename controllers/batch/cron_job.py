@@ -4,16 +4,18 @@ import itertools
 from collections.abc import Iterable
 from datetime import datetime
 
-from fakecp.api import cache, cron, meta, times
+from fakecp.api import meta
 from fakecp.api.errors import AlreadyExists, StatusError
 from fakecp.api.field import quote
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Propagation
 from fakecp.api.resources import CRON_JOBS, JOBS
 from fakecp.controllers.batch import jobs
 from fakecp.controllers.core.reconciling import is_namespace_terminating, soonest, write_status
-from fakecp.controllers.runtime.controller import Controller, Requeue, Watch, its_controller, itself
-from fakecp.controllers.runtime.events import reference
+from fakecp.gocompat import cron, times
+from fakecp.sdk import cache
+from fakecp.sdk.controller import Controller, Requeue, Watch, its_controller, itself
+from fakecp.sdk.events import reference
+from fakecp.sdk.protocols import Propagation
 
 SCHEDULED_AT = "batch.kubernetes.io/cronjob-scheduled-timestamp"
 HISTORY_LIMITS = {"Complete": "successfulJobsHistoryLimit", "Failed": "failedJobsHistoryLimit"}

@@ -1,11 +1,12 @@
 from collections.abc import Iterable
 
-from fakecp.api import meta, times
+from fakecp.api import meta
 from fakecp.api.meta import ObjectKey
-from fakecp.api.protocols import Propagation
 from fakecp.api.resources import JOBS
 from fakecp.controllers.batch import jobs
-from fakecp.controllers.runtime.controller import Controller, Requeue, Watch, itself
+from fakecp.gocompat import times
+from fakecp.sdk.controller import Controller, Requeue, Watch, itself
+from fakecp.sdk.protocols import Propagation
 
 
 class FinishedJobReaper(Controller[ObjectKey]):

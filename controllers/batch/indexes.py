@@ -4,10 +4,11 @@ import itertools
 import re
 from collections.abc import Iterable
 
-from fakecp.api import meta, pods
-from fakecp.api.entropy import MAX_PREFIX
+from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.controllers.batch import jobs
+from fakecp.domain import pods
+from fakecp.sdk.entropy import MAX_PREFIX
 
 INDEX = "batch.kubernetes.io/job-completion-index"
 FAILURES = "batch.kubernetes.io/job-index-failure-count"

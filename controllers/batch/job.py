@@ -8,17 +8,19 @@ import contextlib
 import itertools
 from collections.abc import Hashable
 
-from fakecp.api import conditions, meta, pods
+from fakecp.api import conditions, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.errors import NotFound, StatusError
-from fakecp.api.meta import Object
+from fakecp.api.meta import Object, OwnerReference
 from fakecp.api.resources import JOBS, PODS, Resource
 from fakecp.controllers.batch import indexes, jobs
 from fakecp.controllers.batch.progress import FAILURE, SUCCESS, Progress, Verdict
 from fakecp.controllers.batch.strays import StrayPodReleaser
 from fakecp.controllers.core.reconciling import pace, patch_metadata, remove_finalizer, soonest
-from fakecp.controllers.runtime.controller import Requeue
 from fakecp.controllers.workloads import readiness
 from fakecp.controllers.workloads.pod_owner import PodOwner, from_template
+from fakecp.domain import pods
+from fakecp.sdk.controller import Requeue
 
 ZERO_WHEN_ABSENT = ("active", "succeeded", "failed", "completedIndexes", "conditions")
 
@@ -32,7 +34,7 @@ class JobController(PodOwner):
     def slot(self, pod: Object) -> Hashable:
         return indexes.of(pod)
 
-    async def adopt(self, resource: Resource, obj: Object, references: list[Object]) -> Object:
+    async def adopt(self, resource: Resource, obj: Object, references: list[OwnerReference]) -> Object:
         finalizers = list(dict.fromkeys([*meta.finalizers(obj), jobs.TRACKING]))
         return await patch_metadata(self.client, PODS, obj, ownerReferences=references, finalizers=finalizers)
 
@@ -164,9 +166,10 @@ class JobController(PodOwner):
         await self._write(job, conditions=self._with_condition(job, change, str(suspend)), **restart)
         await self.events.normal(job, word, change.message)
 
-    def _with_condition(self, job: Object, verdict: Verdict, status: str = "True") -> list[Object]:
+    def _with_condition(self, job: Object, verdict: Verdict, status: str = "True") -> list[Condition]:
         now = self.clock.timestamp()
-        return conditions.updated(conditions.of(job), verdict._asdict() | {"status": status, "lastProbeTime": now}, now)
+        condition = Condition(type=verdict.type, status=status, reason=verdict.reason, message=verdict.message)
+        return conditions.updated(conditions.of(job), {**condition, "lastProbeTime": now}, now)
 
     async def _release(self, pod: Object) -> None:
         latest = self.client.find(PODS, meta.key(pod))

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 
-from fakecp.api import conditions, meta, pods, times
+from fakecp.api import conditions, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object
+from fakecp.domain import pods
+from fakecp.gocompat import times
 
 TRACKING = "batch.kubernetes.io/job-tracking"
 """The finalizer that keeps a pod until its Job has counted it."""
@@ -11,11 +14,11 @@ OWN_MANAGER = "kubernetes.io/job-controller"
 FIRST_BACK_OFF_SECONDS, MAX_BACK_OFF_SECONDS = 10, 600
 
 
-def true_condition(job: Object, *names: str) -> Object | None:
+def true_condition(job: Object, *names: str) -> Condition | None:
     return next((each for each in conditions.of(job) if each["type"] in names and each["status"] == "True"), None)
 
 
-def ending(job: Object) -> Object | None:
+def ending(job: Object) -> Condition | None:
     return true_condition(job, "Complete", "Failed")
 
 
@@ -50,7 +53,7 @@ def container_statuses(pod: Object) -> Iterable[Object]:
 def finished_at(pod: Object) -> float:
     """By its containers, or else by the best guess that the pod allows."""
     ends = [meta.dig(each, "state", "terminated", "finishedAt") for each in container_statuses(pod)]
-    ready = conditions.find(conditions.of(pod), "Ready") or {}
+    ready = conditions.named(pod, "Ready")
     if ends and all(ends):
         return times.parse_timestamp(max(ends))
     if ready.get("status") == "False" and ready.get("lastTransitionTime"):

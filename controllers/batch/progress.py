@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fakecp.api import meta, pods, times
+from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.controllers.batch import indexes, jobs
+from fakecp.domain import pods
+from fakecp.gocompat import times
 
 SUCCESS, FAILURE = "SuccessCriteriaMet", "FailureTarget"
 

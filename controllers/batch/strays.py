@@ -1,11 +1,12 @@
 from collections.abc import Iterable
 
-from fakecp.api import cache, meta
+from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import JOBS, PODS
 from fakecp.controllers.batch import jobs
 from fakecp.controllers.core.reconciling import remove_finalizer
-from fakecp.controllers.runtime.controller import Controller, Watch
+from fakecp.sdk import cache
+from fakecp.sdk.controller import Controller, Watch
 
 
 class StrayPodReleaser(Controller[ObjectKey]):

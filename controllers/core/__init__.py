@@ -1,12 +1,13 @@
 """The controllers that keep a cluster tidy."""
 
-from fakecp.controllers.runtime.controller import Registration, system_account
+from fakecp.sdk.controller import ControllerEntry, system_account
 
 
-def upstream(name: str, location: str, *, account: str = "", alias: str = "", component: str = "") -> Registration:
+def upstream(name: str, location: str, *, account: str = "", alias: str = "", component: str = "") -> ControllerEntry:
     """One of kube-controller-manager's. `alias` is its old name; account and event source default to its name."""
     aliases = (alias,) if alias else ()
-    return Registration(name, location, system_account(account or name), component=component, aliases=aliases)
+    factory = f"fakecp.controllers.{location}"
+    return ControllerEntry(name, factory, system_account(account or name), component=component, aliases=aliases)
 
 
 CONTROLLERS = (

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from fakecp.api import meta
 from fakecp.api.errors import NotFound
-from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Cancel, Propagation
+from fakecp.api.meta import Object, ObjectKey, OwnerReference
 from fakecp.api.resources import CRDS, EVENTS, PODS, Resource
 from fakecp.controllers.core.reconciling import patch_metadata, remove_finalizer
-from fakecp.controllers.runtime.controller import Context, Controller, Watch
+from fakecp.sdk.controller import Context, Controller, Watch
+from fakecp.sdk.protocols import Cancel, Propagation
 
 FOREGROUND, ORPHAN = "foregroundDeletion", "orphan"
 
@@ -97,7 +97,7 @@ class GarbageCollector(Controller[Item]):
             affected += self._dependents.get(uid, ())
         return [*affected, item] if new and (meta.owners(new) or _holds(new)) else affected
 
-    def _link(self, item: Item, before: list[Object], after: list[Object]) -> Iterator[Item]:
+    def _link(self, item: Item, before: list[OwnerReference], after: list[OwnerReference]) -> Iterator[Item]:
         """Move the item's edges, and yield the owners that may have been waiting for it."""
         for owner in after:
             self._dependents.setdefault(owner["uid"], {})[item] = bool(owner.get("blockOwnerDeletion"))
@@ -135,7 +135,7 @@ class GarbageCollector(Controller[Item]):
             names = ", ".join(f"{owner['kind']} {owner['name']}" for owner in owners)
             self.journal.record("garbage-collector", "deleted", obj, f"Its owner was deleted: {names}.", cause="owner")
 
-    async def _state_of(self, owner: Object, item: Item, dependent: Object) -> Owner:
+    async def _state_of(self, owner: OwnerReference, item: Item, dependent: Object) -> Owner:
         """An owner that cannot be looked up counts as present."""
         if owner["uid"] in meta.annotations(dependent).get(meta.ABSENT_OWNERS, "").split(","):
             return Owner.PRESENT
@@ -159,7 +159,7 @@ class GarbageCollector(Controller[Item]):
             return Owner.GONE
         return Owner.WAITING if _waits(found) else Owner.PRESENT
 
-    async def _warn_if_elsewhere(self, resource: Resource, owner: Object, dependent: Object) -> None:
+    async def _warn_if_elsewhere(self, resource: Resource, owner: OwnerReference, dependent: Object) -> None:
         namespace = meta.namespace(dependent)
         found = self.client.indexed(resource, by_uid, owner["uid"]) if resource.namespaced else ()
         if found and meta.namespace(found[0]) != namespace:

@@ -9,7 +9,7 @@ from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import CONFIG_MAPS, NAMESPACES, SERVICE_ACCOUNTS, Resource
 from fakecp.controllers.core.reconciling import with_annotations
-from fakecp.controllers.runtime.controller import Controller, Watch
+from fakecp.sdk.controller import Controller, Watch
 
 DESCRIPTION = "kubernetes.io/description"
 ROOT_CA_DESCRIPTION = (

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from fakecp.api import conditions, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.errors import StatusError
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Cancel, Propagation
 from fakecp.api.resources import NAMESPACES, PODS, Resource
 from fakecp.controllers.core.reconciling import pace, with_spec, write_status
-from fakecp.controllers.runtime.controller import Context, Controller, Watch
+from fakecp.sdk.controller import Context, Controller, Watch
+from fakecp.sdk.protocols import Cancel, Propagation
 
 FINALIZER = "kubernetes"
 ALL_CLEAR = {
@@ -91,7 +92,7 @@ class NamespaceDeleter(Controller[str]):
     async def _report(self, namespace: Object, problems: dict[str, tuple[str, str]]) -> Object:
         current = conditions.of(namespace)
         for name, (reason, message) in (ALL_CLEAR | problems).items():
-            condition = {"type": name, "status": str(name in problems), "reason": reason, "message": message}
+            condition: Condition = {"type": name, "status": str(name in problems), "reason": reason, "message": message}
             current = conditions.updated(current, condition, self.clock.timestamp())
         return await write_status(self.client, NAMESPACES, namespace, namespace["status"] | {"conditions": current})
 

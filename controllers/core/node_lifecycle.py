@@ -2,11 +2,15 @@
 
 from collections.abc import Hashable, Iterable
 
-from fakecp.api import cache, conditions, meta, placement, pods, times
+from fakecp.api import conditions, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import LEASES, NODES, PODS
 from fakecp.controllers.core.reconciling import soonest, with_spec, write_status
-from fakecp.controllers.runtime.controller import Context, Controller, Requeue, Watch
+from fakecp.domain import placement, pods
+from fakecp.gocompat import times
+from fakecp.sdk import cache
+from fakecp.sdk.controller import Context, Controller, Requeue, Watch
 
 KUBELET_SWITCH = "fakecp.test/kubelet"
 LEASE_NAMESPACE = "kube-node-lease"
@@ -15,8 +19,6 @@ CHECK_SECONDS = 5
 """Upstream looks this often, and adds a NoExecute taint on the look after the one that found the condition."""
 
 REPORTED = ("Ready", "MemoryPressure", "DiskPressure", "PIDPressure")
-STOPPED = {"status": "Unknown", "reason": "NodeStatusUnknown", "message": "Kubelet stopped posting node status."}
-NEVER = {"status": "Unknown", "reason": "NodeStatusNeverUpdated", "message": "Kubelet never posted node status."}
 EVICTING = {"False": placement.NOT_READY_TAINT, "Unknown": placement.UNREACHABLE_TAINT}
 REPELLING = {
     **{("Ready", status): taint for status, taint in EVICTING.items()},
@@ -61,7 +63,7 @@ class NodeLifecycle(Controller[str]):
     def _is_hosted(self, node: Object) -> bool:
         """A hosted kubelet cannot fail unnoticed, and does not renew its Lease while the clock jumps."""
         switch = meta.annotations(node).get(KUBELET_SWITCH, "off" if self.context.environment.foreign else "on")
-        return switch != "off" and any(worker.name == "kubelet" for worker in self.context.manager.workers)
+        return switch != "off" and self.context.manager.node_agent is not None
 
     def _silent_at(self, node: Object) -> float | None:
         name, ready = meta.name(node), conditions.find(conditions.of(node), "Ready")
@@ -79,16 +81,15 @@ class NodeLifecycle(Controller[str]):
         for name in REPORTED:
             before = conditions.find(current, name)
             if before is None or before["status"] != "Unknown":
-                never = {"type": name, "lastHeartbeatTime": node["metadata"]["creationTimestamp"]} | NEVER
-                current = conditions.updated(current, before | STOPPED if before else never, self.clock.timestamp())
+                current = conditions.updated(current, _unknown(node, name, before), self.clock.timestamp())
         return await write_status(self.client, NODES, node, node["status"] | {"conditions": current})
 
     async def _mark_pods_not_ready(self, node: Object) -> None:
         name = meta.name(node)
         for pod in self.client.indexed(PODS, cache.by_node, name):
             if pods.is_ready(pod):
-                ready = conditions.find(conditions.of(pod), "Ready") or {}
-                changed = conditions.updated(conditions.of(pod), ready | {"status": "False"}, self.clock.timestamp())
+                ready = conditions.named(pod, "Ready")
+                changed = conditions.updated(conditions.of(pod), {**ready, "status": "False"}, self.clock.timestamp())
                 await write_status(self.client, PODS, pod, pod["status"] | {"conditions": changed})
                 await self.events.warning(pod, "NodeNotReady", "Node is not ready")
         await self.events.normal(node, "NodeNotReady", f"Node {name} status is now: NodeNotReady")
@@ -115,3 +116,16 @@ def _repelling(node: Object) -> list[tuple[str, str]]:
     keys = [REPELLING[state] for c in conditions.of(node) if (state := (c["type"], c["status"])) in REPELLING]
     cordon = [placement.UNSCHEDULABLE_TAINT] if node["spec"].get("unschedulable") else []
     return [(key, "NoSchedule") for key in (*keys, *cordon)]
+
+
+def _unknown(node: Object, name: str, before: Condition | None) -> Condition:
+    if before:
+        why = "Kubelet stopped posting node status."
+        return {**before, "status": "Unknown", "reason": "NodeStatusUnknown", "message": why}
+    return {
+        "type": name,
+        "lastHeartbeatTime": meta.of(node)["creationTimestamp"],
+        "status": "Unknown",
+        "reason": "NodeStatusNeverUpdated",
+        "message": "Kubelet never posted node status.",
+    }

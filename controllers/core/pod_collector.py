@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable
 
-from fakecp.api import cache, conditions, meta, placement, pods
+from fakecp.api import conditions, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NODES, PODS
-from fakecp.controllers.runtime.controller import Context, Controller, Requeue, Watch
+from fakecp.domain import placement, pods
+from fakecp.sdk import cache
+from fakecp.sdk.controller import Context, Controller, Requeue, Watch
 
 MAX_FINISHED_PODS = 12_500
 QUARANTINE_SECONDS = 40
 """How long a node may be missing: it may be about to register again."""
 OUT_OF_SERVICE_TAINT = "node.kubernetes.io/out-of-service"
-NODE_GONE = {
+NODE_GONE: Condition = {
     "type": "DisruptionTarget",
     "status": "True",
     "reason": "DeletionByPodGC",
@@ -74,7 +77,7 @@ class PodCollector(Controller[ObjectKey]):
             await self._force_out(pod, f"It was the oldest of more than {MAX_FINISHED_PODS} finished pods.")
         return None
 
-    async def _force_out(self, pod: Object, why: str, condition: Object | None = None) -> None:
+    async def _force_out(self, pod: Object, why: str, condition: Condition | None = None) -> None:
         if not pods.is_finished(pod):
             status: Object = {"phase": "Failed"}
             if condition:

@@ -7,10 +7,10 @@ from typing import Any
 from fakecp.api import meta
 from fakecp.api.errors import StatusError
 from fakecp.api.meta import Object
-from fakecp.api.protocols import Client
 from fakecp.api.resources import Resource
-from fakecp.controllers.runtime.controller import Requeue
 from fakecp.controllers.runtime.worker import KEYS_PER_TURN
+from fakecp.sdk.controller import Requeue
+from fakecp.sdk.protocols import Client
 
 
 async def pace(counted: int) -> None:

@@ -3,7 +3,7 @@ from collections.abc import Iterable
 from fakecp.api import labels, meta
 from fakecp.api.meta import Object
 from fakecp.api.resources import CLUSTER_ROLES
-from fakecp.controllers.runtime.controller import Controller, Watch
+from fakecp.sdk.controller import Controller, Watch
 
 ALL_ROLES = "all roles"
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable
 
-from fakecp.api import cache, meta
+from fakecp.api import meta
 from fakecp.api.labels import Selector
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Reader
 from fakecp.api.resources import Resource
+from fakecp.sdk import cache
+from fakecp.sdk.protocols import Reader
 
 
 def by_label(obj: Object) -> Iterable[str]:

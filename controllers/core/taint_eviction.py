@@ -1,13 +1,16 @@
 from collections.abc import Iterable
 
-from fakecp.api import cache, conditions, meta, placement, pods
+from fakecp.api import conditions, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NODES, PODS
 from fakecp.controllers.core.reconciling import write_status
-from fakecp.controllers.runtime.controller import Context, Controller, Requeue, Watch
+from fakecp.domain import placement, pods
+from fakecp.sdk import cache
+from fakecp.sdk.controller import Context, Controller, Requeue, Watch
 
 EVENT_REASON = "TaintManagerEviction"
-DISRUPTION = {
+DISRUPTION: Condition = {
     "type": "DisruptionTarget",
     "status": "True",
     "reason": "DeletionByTaintManager",

@@ -5,15 +5,17 @@ from functools import cached_property
 
 from pydantic import Field, NonNegativeInt
 
-from fakecp.api import labels, meta, pods, times
+from fakecp.api import labels, meta
 from fakecp.api.errors import StatusError
 from fakecp.api.field import quote
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Client
 from fakecp.api.resources import NAMESPACES, PERSISTENT_VOLUME_CLAIMS, POD_DISRUPTION_BUDGETS, PRIORITY_CLASSES
 from fakecp.controllers.descheduler.decoding import LabelSelector, PolicyError, Strict
 from fakecp.controllers.descheduler.snapshot import Snapshot
 from fakecp.controllers.descheduler.system_namespaces import EVICT_ANNOTATION
+from fakecp.domain import pods
+from fakecp.gocompat import times
+from fakecp.sdk.protocols import Client
 
 PREFER_NO_EVICTION = "descheduler.alpha.kubernetes.io/prefer-no-eviction"
 DEFAULT_PROTECTIONS = ("PodsWithLocalStorage", "SystemCriticalPods", "FailedBarePods", "DaemonSetPods")

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from fakecp.api import times
 from fakecp.api.errors import NotFound
 from fakecp.api.meta import ObjectKey
-from fakecp.api.protocols import Client
 from fakecp.api.resources import LEASES
+from fakecp.gocompat import times
+from fakecp.sdk.protocols import Client
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fakecp.api import meta, pods, times
+from fakecp.api import meta
 from fakecp.api.errors import StatusError
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
@@ -14,8 +14,10 @@ from fakecp.api.resources import EVENTS_V1, PODS
 from fakecp.controllers.descheduler.klog import Log
 from fakecp.controllers.descheduler.metrics import Metrics
 from fakecp.controllers.descheduler.snapshot import Snapshot
-from fakecp.controllers.runtime import events
-from fakecp.controllers.runtime.controller import Context
+from fakecp.domain import pods
+from fakecp.gocompat import times
+from fakecp.sdk import events
+from fakecp.sdk.controller import Context
 
 REQUESTER = "sigs.k8s.io/descheduler"
 REPORTER = "sigs.k8s.io.descheduler"

@@ -4,9 +4,9 @@ import argparse
 from collections.abc import Sequence
 from typing import NoReturn
 
-from fakecp.api import times
 from fakecp.api.errors import UsageError
 from fakecp.api.field import quote
+from fakecp.gocompat import times
 
 BACKGROUND_GATE = "EvictionsInBackground"
 WITHOUT_EFFECT = (

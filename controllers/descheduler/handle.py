@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from fakecp.api import meta, pods
+from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.controllers.descheduler import system_namespaces
 from fakecp.controllers.descheduler.default_evictor import DefaultEvictor
 from fakecp.controllers.descheduler.evictor import Cause, Evictor, Outcome
 from fakecp.controllers.descheduler.klog import Log
 from fakecp.controllers.descheduler.snapshot import Snapshot
+from fakecp.domain import pods
 
 
 class TotalLimitReached(Exception):

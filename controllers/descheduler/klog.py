@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from fakecp.api.clock import Clock
 from fakecp.api.field import quote
+from fakecp.sdk.clock import Clock
 
 
 @dataclass

@@ -15,8 +15,8 @@ from fakecp.controllers.descheduler.election import Election
 from fakecp.controllers.descheduler.evictor import Evictor, Rules
 from fakecp.controllers.descheduler.klog import Log
 from fakecp.controllers.descheduler.metrics import Metrics
-from fakecp.controllers.runtime.controller import Context, Controller, Requeue
-from fakecp.controllers.runtime.programs import Process
+from fakecp.sdk.controller import Context, Controller, Requeue
+from fakecp.sdk.process import Process
 
 BEGIN, LEASE, CYCLE = "begin", "lease", "cycle"
 RETRY_SECONDS = 30

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import NonNegativeInt
 
-from fakecp.api import field, labels, yaml_text
+from fakecp.api import field, labels
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
 from fakecp.controllers.descheduler import v1alpha1
@@ -15,6 +15,7 @@ from fakecp.controllers.descheduler.default_evictor import DefaultEvictor
 from fakecp.controllers.descheduler.plugins import PLUGINS
 from fakecp.controllers.descheduler.plugins.plugin import Plugin
 from fakecp.controllers.descheduler.plugins.utilization import KUBERNETES_METRICS, PROMETHEUS, LowNodeUtilization
+from fakecp.files import yaml_text
 
 API_VERSION, KIND = "descheduler/v1alpha2", "DeschedulerPolicy"
 EVICTOR, KUBEVIRT_PLUGIN = "DefaultEvictor", "KubevirtMigrationAware"

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from fakecp.api import conditions, labels, meta, placement, pods, quantity
+from fakecp.api import conditions, labels, meta, quantity
 from fakecp.api.meta import Object
-from fakecp.api.protocols import Reader
 from fakecp.api.resources import NODES, PODS
 from fakecp.controllers.descheduler.klog import Log
+from fakecp.domain import placement, pods
+from fakecp.sdk.protocols import Reader
 
 
 def anti_affinity_terms(pod: Object) -> list[Object]:

@@ -2,8 +2,8 @@
 
 from fakecp.api import meta
 from fakecp.api.meta import ObjectKey
-from fakecp.api.protocols import Reader
 from fakecp.api.resources import NAMESPACES
+from fakecp.sdk.protocols import Reader
 
 EVICT_ANNOTATION = "descheduler.alpha.kubernetes.io/evict"
 GUARD_VARIABLE = "PROTECT_SYSTEM_NAMESPACES"

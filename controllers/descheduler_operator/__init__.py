@@ -3,10 +3,8 @@
 It is built in, and it is also the program of upstream's own Deployment, for which the built-in one stands back.
 """
 
-from fakecp.api import meta, users
+from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.controllers.runtime import programs
-from fakecp.controllers.runtime.controller import Registration
 
 NAMESPACE = "openshift-kube-descheduler-operator"
 POLICY_NAMESPACE = "openshift-config"
@@ -21,19 +19,6 @@ KUBEVIRT_LABEL = "kubevirt.io/schedulable"
 PSI_ANNOTATION = "fakecp.test/psi"
 SOFT_TAINT_PREFIX = "nodeutilization.descheduler.openshift.io/"
 PROMETHEUS_ROUTE = ObjectKey("openshift-monitoring", "prometheus-k8s")
-
-CONTROLLERS = (
-    Registration(
-        "descheduler-operator",
-        "descheduler_operator.operator:BuiltInOperator",
-        users.service_account(NAMESPACE, ACCOUNT),
-        manager=COMMAND,
-    ),
-)
-PROGRAMS = (
-    programs.by_command(COMMAND, "descheduler_operator.operator:in_pod"),
-    programs.by_command(SOFT_TAINTER_COMMAND, "descheduler_operator.soft_tainter:in_pod"),
-)
 
 
 def policy_key(spec: Object) -> ObjectKey | None:

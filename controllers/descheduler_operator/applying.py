@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from fakecp.api import meta
 from fakecp.api.errors import NotFound
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Client, Propagation
 from fakecp.api.resources import KUBE_DESCHEDULERS, SERVICE_MONITORS, SERVICES, Resource
 from fakecp.controllers.descheduler.klog import Log
 from fakecp.controllers.descheduler_operator import NAMESPACE
-from fakecp.controllers.runtime.events import EventRecorder
+from fakecp.sdk.events import EventRecorder
+from fakecp.sdk.protocols import Client, Propagation
 
 IMMUTABLE = (("roleRef",), ("spec", "selector", "matchLabels"), ("spec", "selector", "matchExpressions"))
 ALLOCATED = ("clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy")

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from fakecp.api import meta, placement, resources
+from fakecp.api import meta, resources
 from fakecp.api.errors import Conflict, StatusError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import DEPLOYMENTS, KUBE_DESCHEDULERS
@@ -13,8 +13,9 @@ from fakecp.controllers import descheduler_operator as names
 from fakecp.controllers.descheduler import system_namespaces
 from fakecp.controllers.descheduler.klog import Log
 from fakecp.controllers.descheduler_operator import NAMESPACE, SINGLETON
-from fakecp.controllers.runtime.controller import Context, Controller, Watch, itself
-from fakecp.controllers.runtime.programs import Process
+from fakecp.domain import placement
+from fakecp.sdk.controller import Context, Controller, Watch, itself
+from fakecp.sdk.process import Process
 
 logger = logging.getLogger(__name__)
 

@@ -3,13 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from fakecp.api import meta, models, placement, yaml_text
+from fakecp.api import meta
 from fakecp.api.errors import NotFound, UsageError
 from fakecp.api.field import quote
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.openshift.kube_descheduler import CONFLICTS, DUPLICATE_PROFILES, LIFECYCLE_PROFILES, Namespaces, Spec
-from fakecp.api.openshift.kube_descheduler import KUBEVIRT_PROFILES as KUBEVIRT
-from fakecp.api.protocols import Client
 from fakecp.api.resources import CONFIG_MAPS, NAMESPACES, NODES, ROUTES, SCHEDULER_CONFIGS
 from fakecp.controllers import descheduler_operator as names
 from fakecp.controllers.descheduler import policy, system_namespaces
@@ -17,6 +14,11 @@ from fakecp.controllers.descheduler.decoding import PolicyError
 from fakecp.controllers.descheduler.klog import Log
 from fakecp.controllers.descheduler_operator import profiles, protection, strategies
 from fakecp.controllers.descheduler_operator.rejection import Rejection, Stop
+from fakecp.domain import placement
+from fakecp.files import models, yaml_text
+from fakecp.openshift.models.kube_descheduler import CONFLICTS, DUPLICATE_PROFILES, LIFECYCLE_PROFILES, Namespaces, Spec
+from fakecp.openshift.models.kube_descheduler import KUBEVIRT_PROFILES as KUBEVIRT
+from fakecp.sdk.protocols import Client
 
 POLICY_KEYS = ("policy.cfg", "policy.yaml")
 HOT_LOOP = "enabling Descheduler {} with Scheduler {} may cause an eviction/scheduling hot loop"

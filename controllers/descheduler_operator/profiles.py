@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fakecp.api import times
 from fakecp.api.meta import Object
-from fakecp.api.openshift.kube_descheduler import KUBEVIRT_PROFILES, Namespaces, Spec
-from fakecp.api.placement import REQUIRED
 from fakecp.controllers.descheduler.plugins import PLUGINS
 from fakecp.controllers.descheduler.policy import API_VERSION, EVICTOR, KIND, KUBEVIRT_PLUGIN
 from fakecp.controllers.descheduler_operator import KUBEVIRT_LABEL
 from fakecp.controllers.descheduler_operator.rejection import Rejection
+from fakecp.domain.placement import REQUIRED
+from fakecp.gocompat import times
+from fakecp.openshift.models.kube_descheduler import KUBEVIRT_PROFILES, Namespaces, Spec
 
 RESOURCES = ("cpu", "memory", "pods")
 LOW_THRESHOLDS = {"Low": (10, 30), "Medium": (20, 50), "High": (40, 70)}

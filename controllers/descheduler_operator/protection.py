@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 
 from fakecp.api import meta
 from fakecp.api.meta import Object
-from fakecp.api.openshift.kube_descheduler import Namespaces, Spec
-from fakecp.api.protocols import Reader
 from fakecp.controllers.descheduler import system_namespaces, v1alpha1
 from fakecp.controllers.descheduler.plugins import PLUGINS
 from fakecp.controllers.descheduler.plugins.utilization import Utilization
 from fakecp.controllers.descheduler.policy import EVICTOR
 from fakecp.controllers.descheduler_operator import profiles
 from fakecp.controllers.descheduler_operator.rejection import Rejection
+from fakecp.openshift.models.kube_descheduler import Namespaces, Spec
+from fakecp.sdk.protocols import Reader
 
 
 def refuse_protected(included: Iterable[str], reader: Reader) -> None:

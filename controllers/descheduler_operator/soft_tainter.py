@@ -10,8 +10,8 @@ from fakecp.controllers.descheduler_operator import NAMESPACE, SOFT_TAINT_PREFIX
 from fakecp.controllers.descheduler_operator.applying import Wanted
 from fakecp.controllers.descheduler_operator.rbac import SOFT_TAINTER
 from fakecp.controllers.descheduler_operator.recording_rules import CPU_PRESSURE, WORKERS
-from fakecp.controllers.runtime.controller import Context, Controller
-from fakecp.controllers.runtime.programs import Process
+from fakecp.sdk.controller import Context, Controller
+from fakecp.sdk.process import Process
 
 UNSUPPORTED = "the soft tainter is not implemented, so no soft taints are set or removed"
 DEPLOYMENT = Wanted(DEPLOYMENTS, "softtainter")

@@ -5,11 +5,11 @@ import re
 from fakecp.api import meta
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
-from fakecp.api.openshift.kube_descheduler import Strategy
-from fakecp.api.placement import REQUIRED
 from fakecp.controllers.descheduler import flags, v1alpha1
 from fakecp.controllers.descheduler.policy import KIND
 from fakecp.controllers.descheduler_operator.rejection import Rejection
+from fakecp.domain.placement import REQUIRED
+from fakecp.openshift.models.kube_descheduler import Strategy
 
 SHORTHANDS = {
     "duplicates": "RemoveDuplicates",

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fakecp.api import conditions, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.errors import Conflict, NotFound, StatusError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import API_SERVER_CONFIGS, DEPLOYMENTS, KUBE_DESCHEDULERS, NAMESPACES, PROMETHEUS_RULES
@@ -23,7 +24,7 @@ from fakecp.controllers.descheduler_operator import (
 from fakecp.controllers.descheduler_operator.applying import Applier, Wanted
 from fakecp.controllers.descheduler_operator.planning import Plan, Planner
 from fakecp.controllers.descheduler_operator.rejection import Rejection, Stop
-from fakecp.controllers.runtime.controller import Context
+from fakecp.sdk.controller import Context
 
 DEGRADED, UNSUPPORTED = "TargetConfigControllerDegraded", "OperandFeaturesUnsupported"
 ALWAYS_WELL = ("ConfigObservationDegraded", "ResourceSyncControllerDegraded")
@@ -155,11 +156,13 @@ class TargetConfig:
         now, current = self.context.environment.clock.timestamp(), conditions.of(self.config)
         for name in ALWAYS_WELL:
             current = conditions.updated(current, {"type": name, "status": "False"}, now)
-        outcome = {"status": "True", "reason": problem, "message": problem} if problem else {"status": "False"}
-        current = conditions.updated(current, {"type": DEGRADED} | outcome, now)
+        outcome: Condition = {"type": DEGRADED, "status": str(bool(problem))}
+        if problem:
+            outcome["reason"] = outcome["message"] = problem
+        current = conditions.updated(current, outcome, now)
         if unsupported:
-            limited = {"type": UNSUPPORTED, "status": "True", "reason": "NotImplemented"}
-            current = conditions.updated(current, limited | {"message": "; ".join(unsupported)}, now)
+            limited: Condition = {"type": UNSUPPORTED, "status": "True", "reason": "NotImplemented"}
+            current = conditions.updated(current, {**limited, "message": "; ".join(unsupported)}, now)
         elif unsupported is not None:
             current = [condition for condition in current if condition["type"] != UNSUPPORTED]
         before = self.config.get("status") or {}

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from fakecp.api import conditions, meta, placement, pods
+from fakecp.api import conditions, meta
 from fakecp.controllers.kubelet import node_status
 from fakecp.controllers.kubelet.containers import Role
 from fakecp.controllers.kubelet.cpus import CPUs
 from fakecp.controllers.kubelet.node_state import OS_LABEL, NodeState
 from fakecp.controllers.kubelet.pod_state import PodState
+from fakecp.domain import placement, pods
 
 _FIRST = ("pods", "cpu", "memory", "ephemeral-storage")
 _MEMORY_TAINT = {"key": placement.MEMORY_PRESSURE_TAINT, "effect": "NoSchedule"}

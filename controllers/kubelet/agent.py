@@ -3,24 +3,26 @@
 import dataclasses
 from collections.abc import AsyncGenerator, Sequence
 
-from fakecp.api import meta, pods, quantity
+from fakecp.api import meta, quantity
 from fakecp.api.errors import BadRequest, InternalError, NotFound, ServiceUnavailable
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
-from fakecp.api.protocols import CommandResult, LogOptions
 from fakecp.api.resources import NODES
 from fakecp.controllers.kubelet import commands, config, linux, sampling, stats, thresholds, windows
 from fakecp.controllers.kubelet.containers import Container, Role
-from fakecp.controllers.kubelet.kubelet import Kubelet
+from fakecp.controllers.kubelet.fleet import Fleet
 from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import PodState
+from fakecp.domain import pods
+from fakecp.sdk.clock import Clock
+from fakecp.sdk.protocols import Client, CommandResult, LogOptions
 
 PAGES = ("stats/summary", "configz", "pods", "healthz")
 
 
 class Agent:
-    def __init__(self, kubelet: Kubelet) -> None:
-        self._fleet, self._client, self._clock = kubelet.fleet, kubelet.client, kubelet.clock
+    def __init__(self, fleet: Fleet, client: Client, clock: Clock) -> None:
+        self._fleet, self._client, self._clock = fleet, client, clock
 
     def logs(self, pod: Object, container: str, options: LogOptions) -> AsyncGenerator[bytes, None]:
         state, _ = self._locate(pod)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from fakecp.admission.plugin import Plugin
 from fakecp.api import field, meta
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
 from fakecp.api.field import FieldError
 from fakecp.api.meta import Object
 from fakecp.api.resources import Resource
 from fakecp.controllers.kubelet import config, node_state, script
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 _WORKLOADS = ("deployments.apps", "replicasets.apps", "statefulsets.apps", "daemonsets.apps", "jobs.batch")
 TEMPLATES = {

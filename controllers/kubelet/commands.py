@@ -4,8 +4,8 @@ import fnmatch
 from collections.abc import Mapping, Sequence
 
 from fakecp.api.field import quote
-from fakecp.api.protocols import CommandResult
 from fakecp.controllers.kubelet import json_text
+from fakecp.sdk.protocols import CommandResult
 
 _FIELDS = {"stdout": str, "stderr": str, "exitCode": int}
 NOT_FOUND = 127

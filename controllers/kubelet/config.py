@@ -81,7 +81,7 @@ def read(text: str | None, cpu_count: int) -> tuple[Config, list[script.Problem]
     """With what is wrong with it. A field that fakecp lacks is left out; a wrong value leaves only the defaults."""
     if text is None:
         return Config(), []
-    from fakecp.api import models
+    from fakecp.files import models
 
     known = ["apiVersion", "kind", *(wire_name(each.name) for each in dataclasses.fields(Config))]
     try:

@@ -6,12 +6,12 @@ import enum
 import hashlib
 from dataclasses import dataclass, field
 
-from fakecp.api import meta, times
+from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet.logs import Log
 from fakecp.controllers.kubelet.usage import Meter
-from fakecp.controllers.runtime.programs import Program
-from fakecp.controllers.runtime.worker import Worker
+from fakecp.gocompat import times
+from fakecp.sdk.controller import Program, Queue
 
 RUNTIME = "fakecp://"
 FIRST_BACK_OFF_SECONDS, MAX_BACK_OFF_SECONDS, FORGIVEN_AFTER_SECONDS = 10, 300, 600
@@ -47,7 +47,7 @@ class Run:
     message: str = ""
     log: Log = field(default_factory=Log)
     cpu: Meter = field(default_factory=Meter)
-    worker: Worker | None = None
+    worker: Queue | None = None
     """That of its program."""
     program_exit: int | None = None
     probe_passed: bool = False

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from fakecp.api import meta, pods, quantity
+from fakecp.api import meta, quantity
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet import thresholds
@@ -11,6 +11,7 @@ from fakecp.controllers.kubelet.containers import Role
 from fakecp.controllers.kubelet.pod_state import PodState
 from fakecp.controllers.kubelet.pressure import Level
 from fakecp.controllers.kubelet.thresholds import SIGNALS, Threshold
+from fakecp.domain import pods
 
 STORAGE = "ephemeral-storage"
 

@@ -1,13 +1,15 @@
 """The nodes and pods that the kubelets of this process look after."""
 
-from fakecp.api import cache, meta, pods
+from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NODES, PODS
 from fakecp.controllers.kubelet import admission
 from fakecp.controllers.kubelet.addresses import AddressPool
 from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import Note, PodState
-from fakecp.controllers.runtime.controller import Context
+from fakecp.domain import pods
+from fakecp.sdk import cache
+from fakecp.sdk.controller import Context
 
 SWITCH, NOT_READY = "fakecp.test/kubelet", "fakecp.test/not-ready"
 
@@ -61,7 +63,7 @@ class Fleet:
             self.pods[key].follow(pod)
         else:
             self.forget(key)
-            self.pods[key] = PodState(pod, self._context.environment.programs, self._clock.now())
+            self.pods[key] = PodState(pod, self._context.manager.programs, self._clock.now())
         return self.pods[key]
 
     def house(self, state: PodState, node: NodeState) -> None:
@@ -99,7 +101,7 @@ class Fleet:
         if pod is None or meta.uid(pod) != old.uid:
             self.forget(old.key)
             return
-        new = PodState(pod, self._context.environment.programs, self._clock.now())
+        new = PodState(pod, self._context.manager.programs, self._clock.now())
         new.exclusive_cpus = old.exclusive_cpus
         for name, container in new.containers.items():
             before = old.containers.get(name)

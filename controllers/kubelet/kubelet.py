@@ -2,14 +2,17 @@ import asyncio
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from fakecp.api import cache, meta, pods
+from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import CONFIG_MAPS, NODES, PODS, SECRETS
 from fakecp.controllers.kubelet import leases
+from fakecp.controllers.kubelet.agent import Agent
 from fakecp.controllers.kubelet.fleet import Fleet
 from fakecp.controllers.kubelet.node_sync import NodeSync
 from fakecp.controllers.kubelet.pod_sync import PodSync
-from fakecp.controllers.runtime.controller import Context, Controller, Requeue, Watch
+from fakecp.domain import pods
+from fakecp.sdk import cache
+from fakecp.sdk.controller import Context, Controller, Requeue, Watch
 
 
 class Heartbeat(NamedTuple):
@@ -27,6 +30,7 @@ class Kubelet(Controller[Key]):
         super().__init__(context)
         self.fleet = Fleet(context)
         self._pods, self._nodes = PodSync(context, self.fleet), NodeSync(context, self.fleet)
+        context.manager.node_agent = Agent(self.fleet, self.client, self.clock)
         self._pulse: asyncio.TimerHandle | None = None
 
     def watches(self) -> Iterable[Watch[Key]]:

@@ -2,11 +2,12 @@
 
 import contextlib
 
-from fakecp.api import meta, times
+from fakecp.api import meta
 from fakecp.api.errors import NotFound
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Client
 from fakecp.api.resources import LEASES
+from fakecp.gocompat import times
+from fakecp.sdk.protocols import Client
 
 NAMESPACE = "kube-node-lease"
 DURATION_SECONDS, RENEW_SECONDS = 40, 10

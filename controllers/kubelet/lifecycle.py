@@ -2,13 +2,15 @@
 
 from typing import Any
 
-from fakecp.api import meta, pods, times
+from fakecp.api import meta
 from fakecp.api.field import quote
 from fakecp.controllers.kubelet import script
 from fakecp.controllers.kubelet.containers import KILLED, RUNTIME, Container, Role, Run
 from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import Ending, PodState
 from fakecp.controllers.kubelet.sources import Missing, Sources
+from fakecp.domain import pods
+from fakecp.gocompat import times
 
 JOB_SECONDS = 1.0
 TERMINATED = 143

@@ -4,12 +4,13 @@ import contextlib
 
 import orjson
 
-from fakecp.api import meta, pods
+from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet import cpus
 from fakecp.controllers.kubelet.containers import Container, Role
 from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import PodState
+from fakecp.domain import pods
 
 MIN_SHARES, MAX_SHARES = 2, 262_144
 PERIOD, MIN_QUOTA, UNLIMITED = 100_000, 1000, -1

@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import AsyncGenerator, Iterable
 from typing import NamedTuple
 
-from fakecp.api import times
-from fakecp.api.protocols import LogOptions
+from fakecp.gocompat import times
+from fakecp.sdk.protocols import LogOptions
 
 MAX_LINES = 10_000
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from fakecp.api import conditions, meta, times
+from fakecp.api import conditions, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet import containers
 from fakecp.controllers.kubelet.node_state import OS_LABEL, NodeState
+from fakecp.gocompat import times
 
 HEARTBEAT_SECONDS = 300
-VERSION = "v1.34.3"
 PRESSURES = ("MemoryPressure", "DiskPressure", "PIDPressure")
 _WORDING = {
     ("MemoryPressure", True): ("HasInsufficientMemory", "kubelet has insufficient memory available"),
@@ -22,13 +23,17 @@ _WORDING = {
 }
 
 
-def derive(state: NodeState, now: float) -> Object:
+def derive(state: NodeState, now: float, version: str) -> Object:
     """The heartbeat moves when anything else does, and otherwise every five minutes."""
     before: Object = state.node["status"]
     heard = meta.dig(conditions.find(conditions.of(state.node), "Ready"), "lastHeartbeatTime")
-    if heard and now - times.parse_timestamp(heard) < HEARTBEAT_SECONDS and _status(state, heard, now) == before:
+    if (
+        heard
+        and now - times.parse_timestamp(heard) < HEARTBEAT_SECONDS
+        and _status(state, heard, now, version) == before
+    ):
         return before
-    return _status(state, times.timestamp(now), now)
+    return _status(state, times.timestamp(now), now, version)
 
 
 def labels(state: NodeState) -> dict[str, str]:
@@ -44,13 +49,13 @@ def changes(before: Object, status: Object) -> Iterator[str]:
             yield condition["reason"].replace("Kubelet", "Node")
 
 
-def _status(state: NodeState, heartbeat: str, now: float) -> Object:
+def _status(state: NodeState, heartbeat: str, now: float, version: str) -> Object:
     previous, cause = conditions.of(state.node), state.script.get("not-ready")
     holding = state.pressure.conditions() | ({"Ready"} if cause is None else set())
     reported = [each for each in previous if each["type"] not in (*PRESSURES, "Ready")]
     for kind in (*PRESSURES, "Ready"):
         reason, message = _WORDING[kind, kind in holding]
-        condition = {"type": kind, "status": str(kind in holding), "reason": f"Kubelet{reason}"}
+        condition: Condition = {"type": kind, "status": str(kind in holding), "reason": f"Kubelet{reason}"}
         condition |= {"message": message or cause or "kubelet is not ready", "lastHeartbeatTime": heartbeat}
         reported.append(conditions.stamped(previous, condition, times.timestamp(now)))
     addresses = [{"type": "InternalIP", "address": state.address}, {"type": "Hostname", "address": state.name}]
@@ -60,11 +65,11 @@ def _status(state: NodeState, heartbeat: str, now: float) -> Object:
         "allocatable": state.allocatable,
         "conditions": reported,
         "addresses": status.get("addresses") or addresses,
-        "nodeInfo": _node_info(state),
+        "nodeInfo": _node_info(state, version),
     }
 
 
-def _node_info(state: NodeState) -> Object:
+def _node_info(state: NodeState, version: str) -> Object:
     given = state.node["status"].get("nodeInfo", {})
     own = {
         "machineID": state.uid.replace("-", ""),
@@ -73,7 +78,7 @@ def _node_info(state: NodeState) -> Object:
         "kernelVersion": "fakecp",
         "osImage": "fakecp",
         "containerRuntimeVersion": f"{containers.RUNTIME}1",
-        "kubeletVersion": VERSION,
+        "kubeletVersion": version,
         "architecture": meta.labels(state.node).get("kubernetes.io/arch", "amd64"),
     }
     return dict(given) | {name: given.get(name) or value for name, value in own.items()} | {"operatingSystem": state.os}

@@ -1,6 +1,6 @@
 """Bring one node up to date: measure it, report its status, and evict what has to go."""
 
-from fakecp.api import meta, pods
+from fakecp.api import meta
 from fakecp.api.resources import NODES
 from fakecp.controllers.kubelet import eviction, lifecycle, node_status, sampling, script
 from fakecp.controllers.kubelet.fleet import Fleet
@@ -8,7 +8,8 @@ from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import Ending, Note, PodState
 from fakecp.controllers.kubelet.pressure import PASS_SECONDS, Level
 from fakecp.controllers.kubelet.thresholds import SIGNALS, Threshold
-from fakecp.controllers.runtime.controller import Context
+from fakecp.domain import pods
+from fakecp.sdk.controller import Context
 
 LEAST_GRACE_SECONDS, CLEAN_UP_SECONDS = 1, 30
 RANKS_JOURNALLED = 10
@@ -40,7 +41,7 @@ class NodeSync:
         return min((at for at in moments if at is not None and at > now), default=None)
 
     async def _report(self, node: NodeState, now: float) -> None:
-        before, status = node.node, node_status.derive(node, now)
+        before, status = node.node, node_status.derive(node, now, self._context.environment.version)
         labels = node_status.labels(node) | meta.labels(before)
         if status != before["status"]:
             node.follow(

@@ -4,13 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fakecp.api import meta, pods, times
+from fakecp.api import meta
+from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet import containers, script, usage
 from fakecp.controllers.kubelet.containers import Container, Role
 from fakecp.controllers.kubelet.cpus import CPUs
 from fakecp.controllers.kubelet.usage import Use
-from fakecp.controllers.runtime.programs import Program
+from fakecp.domain import pods
+from fakecp.gocompat import times
+from fakecp.sdk.controller import Program
 
 STATUS_GROUPS = {
     "initContainers": "initContainerStatuses",
@@ -54,7 +57,7 @@ class PodState:
         self.finished = pods.is_finished(pod)
         self.containers: dict[str, Container] = {}
         self.exclusive_cpus: dict[str, CPUs] = {}
-        self.resize_condition: Object | None = None
+        self.resize_condition: Condition | None = None
         self.notes: list[Note] = []
         self.spent: dict[str, set[str]] = {}
         """Annotations that act once and are yet to be removed, with the containers that they have acted on."""

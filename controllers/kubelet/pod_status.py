@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from fakecp.api import conditions, meta, times
+from fakecp.api import conditions, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet.containers import Container, Role
 from fakecp.controllers.kubelet.pod_state import PodState
+from fakecp.gocompat import times
 
 OWN_CONDITIONS = (
     "PodResizePending",
@@ -65,19 +67,25 @@ def _observed(state: PodState) -> Object:
     return {"observedGeneration": generation} if generation else {}
 
 
-def _conditions(state: PodState, current_phase: str, now: str) -> list[Object]:
+def _conditions(state: PodState, current_phase: str, now: str) -> list[Condition]:
     previous, ending = conditions.of(state.pod), state.ending
     others = [each for each in previous if each["type"] not in OWN_CONDITIONS]
-    common = _observed(state) | {"lastProbeTime": None}
+
+    def observed(condition: Condition) -> Condition:
+        condition = {**condition, "lastProbeTime": None}
+        if generation := meta.of(state.pod).get("generation"):
+            condition["observedGeneration"] = generation
+        return condition
+
     if state.finished and ending and ending.disruption:
         disruption = _condition("DisruptionTarget", True, "TerminationByKubelet", ending.message)
-        others = conditions.updated(others, disruption | common, now)
+        others = conditions.updated(others, observed(disruption), now)
     resizing = [state.resize_condition] if state.resize_condition and not state.finished else []
     own = [*resizing, *_own_conditions(state, current_phase)]
-    return others + [conditions.stamped(previous, each | common, now) for each in own]
+    return others + [conditions.stamped(previous, observed(each), now) for each in own]
 
 
-def _own_conditions(state: PodState, current_phase: str) -> Iterator[Object]:
+def _own_conditions(state: PodState, current_phase: str) -> Iterator[Condition]:
     yield _condition("PodReadyToStartContainers", state.has_sandbox)
     if state.is_initialized:
         yield _condition("Initialized", True, "PodCompleted" if current_phase == "Succeeded" else "")
@@ -108,9 +116,13 @@ def _why_gates_are_shut(pod: Object) -> Why | None:
     return ("ReadinessGatesNotReady", ", ".join(messages)) if messages else None
 
 
-def _condition(kind: str, holds: bool, reason: str = "", message: str = "") -> Object:
-    condition = {"type": kind, "status": str(holds), "reason": reason, "message": message}
-    return {name: value for name, value in condition.items() if value}
+def _condition(kind: str, holds: bool, reason: str = "", message: str = "") -> Condition:
+    condition: Condition = {"type": kind, "status": str(holds)}
+    if reason:
+        condition["reason"] = reason
+    if message:
+        condition["message"] = message
+    return condition
 
 
 def _names(members: list[Container]) -> str:

@@ -1,6 +1,6 @@
 """Bring one pod up to date: admit it, move its containers on, report, and let it go."""
 
-from fakecp.api import meta, pods
+from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import PODS
 from fakecp.controllers.kubelet import admission, lifecycle, pod_status, processes, resize
@@ -8,7 +8,8 @@ from fakecp.controllers.kubelet.fleet import Fleet
 from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import Ending, PodState
 from fakecp.controllers.kubelet.sources import Sources
-from fakecp.controllers.runtime.controller import Context
+from fakecp.domain import pods
+from fakecp.sdk.controller import Context
 
 PREEMPTED = "Preempted in order to admit critical pod"
 

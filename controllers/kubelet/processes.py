@@ -1,14 +1,11 @@
 """Start the programs of running containers."""
 
-import functools
-from typing import Any
-
 from fakecp.api import users
 from fakecp.controllers.kubelet.containers import Container, Run
 from fakecp.controllers.kubelet.pod_state import PodState
 from fakecp.controllers.kubelet.sources import Sources, expand
-from fakecp.controllers.runtime.controller import Context, Controller
-from fakecp.controllers.runtime.programs import Process, Program
+from fakecp.sdk.controller import Context
+from fakecp.sdk.process import Process
 
 
 def launch(context: Context, state: PodState) -> None:
@@ -17,7 +14,7 @@ def launch(context: Context, state: PodState) -> None:
         if program and run and container.is_running and run.worker is None:
             account = state.pod["spec"].get("serviceAccountName", "default")
             client = context.manager.client.acting_as(users.service_account(state.key.namespace, account), program.name)
-            factory = functools.partial(_start, program, _process(context, state, container, run))
+            factory = program.factory(_process(context, state, container, run))
             run.worker = context.manager.host(program.name, factory, client)
 
 
@@ -37,7 +34,3 @@ def _process(context: Context, state: PodState, container: Container, run: Run) 
     env, files = sources.environment(container.spec), sources.files(container.spec)
     words = {part: [expand(word, env) for word in container.spec.get(part, ())] for part in ("command", "args")}
     return Process(state.pod, container.spec | words, env, files, log, exit_with, pass_probe)
-
-
-def _start(program: Program, process: Process, context: Context) -> Controller[Any]:
-    return program.start(context, process)

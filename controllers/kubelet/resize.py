@@ -2,12 +2,13 @@
 
 import orjson
 
-from fakecp.api import meta, pods
+from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet import admission, lifecycle
 from fakecp.controllers.kubelet.containers import Container
 from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import PodState
+from fakecp.domain import pods
 
 
 def attempt(state: PodState, node: NodeState, now: float) -> None:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
-from fakecp.api import meta, quantity, times
+from fakecp.api import meta, quantity
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet import commands
+from fakecp.gocompat import times
 
 PREFIX = "fakecp.test/"
 Reader = Callable[[str], Any]

@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 from fakecp.api import meta
 from fakecp.api.field import quote
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Reader
 from fakecp.api.resources import CONFIG_MAPS, SECRETS, Resource
 from fakecp.controllers.kubelet.pod_state import PodState
+from fakecp.sdk.protocols import Reader
 
 ROOT_CA = "kube-root-ca.crt"
 """Every pod mounts it, but only a controller publishes it, and that one may not be running."""

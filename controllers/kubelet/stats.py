@@ -1,12 +1,14 @@
 """The kubelet's /stats/summary: the numbers that eviction acts on."""
 
-from fakecp.api import pods, quantity, times
+from fakecp.api import quantity
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet import linux, sampling, thresholds
 from fakecp.controllers.kubelet.containers import Container
 from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import PodState
 from fakecp.controllers.kubelet.pressure import Level
+from fakecp.domain import pods
+from fakecp.gocompat import times
 
 NANO_PER_MILLI = quantity.NANO // 1000
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from fakecp.api import pods
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet.script import Script
+from fakecp.domain import pods
 
 
 class Use(NamedTuple):

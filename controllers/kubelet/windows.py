@@ -1,8 +1,8 @@
 """The WindowsContainerResources that a Windows kubelet hands its runtime. 0 means not specified."""
 
-from fakecp.api import pods
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet.config import Config
+from fakecp.domain import pods
 
 FULL = 10_000
 """The largest weight, and 100 percent."""

@@ -12,14 +12,14 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from fakecp import kubeconfig
 from fakecp.api import meta
 from fakecp.api.errors import StatusError, UsageError
 from fakecp.api.meta import Object
 from fakecp.api.resources import SERVICE_ACCOUNTS
 from fakecp.controllers.local_commands import readiness
-from fakecp.controllers.runtime.controller import Context, Controller
-from fakecp.controllers.runtime.programs import Process
+from fakecp.files import kubeconfig
+from fakecp.sdk.controller import Context, Controller
+from fakecp.sdk.process import Process
 
 ACCOUNT_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount"
 TOKEN_SECONDS = 365 * 86_400

@@ -6,9 +6,9 @@ import http.client
 import socket
 import ssl
 
-from fakecp.api import pods
 from fakecp.api.meta import Object
-from fakecp.controllers.runtime.programs import Process
+from fakecp.domain import pods
+from fakecp.sdk.process import Process
 
 PERIOD_SECONDS = 0.05
 LOOPBACK = "127.0.0.1"

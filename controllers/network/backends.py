@@ -3,12 +3,13 @@
 import contextlib
 from collections.abc import Iterable, Iterator
 
-from fakecp.api import conditions, labels, meta, pods
+from fakecp.api import conditions, labels, meta
 from fakecp.api.errors import StatusError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import PODS, SERVICES
 from fakecp.controllers.core import reconciling, selection
-from fakecp.controllers.runtime.controller import Context, Controller, Watch
+from fakecp.domain import pods
+from fakecp.sdk.controller import Context, Controller, Watch
 
 HEADLESS = "service.kubernetes.io/headless"
 TRIGGER_TIME = "endpoints.kubernetes.io/last-change-trigger-time"
@@ -56,7 +57,7 @@ def identity_of(service: Object, pod: Object) -> Object:
 
 
 def trigger_time(service: Object, backends: Iterable[Object]) -> str:
-    ready = (conditions.find(conditions.of(pod), "Ready") or {} for pod in backends)
+    ready = (conditions.named(pod, "Ready") for pod in backends)
     latest: str = max([service["metadata"]["creationTimestamp"], *(c.get("lastTransitionTime") or "" for c in ready)])
     return latest
 

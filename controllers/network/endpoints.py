@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
-from fakecp.api import meta, pods
+from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import ENDPOINTS, SERVICES
 from fakecp.controllers.core import reconciling
 from fakecp.controllers.network import backends
-from fakecp.controllers.runtime.controller import Watch
+from fakecp.domain import pods
+from fakecp.sdk.controller import Watch
 
 MANAGED_BY = {"endpoints.kubernetes.io/managed-by": "endpoint-controller"}
 OVER_CAPACITY = "endpoints.kubernetes.io/over-capacity"

@@ -6,7 +6,7 @@ from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import ENDPOINT_SLICES, ENDPOINTS, SERVICES
 from fakecp.controllers.network import backends, packing
-from fakecp.controllers.runtime.controller import Context, Controller, Watch, itself
+from fakecp.sdk.controller import Context, Controller, Watch, itself
 
 SKIP = "endpointslice.kubernetes.io/skip-mirror"
 ENDPOINTS_PER_SUBSET = 1000

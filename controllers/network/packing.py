@@ -7,9 +7,9 @@ import orjson
 
 from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Client
 from fakecp.api.resources import ENDPOINT_SLICES
 from fakecp.controllers.network import backends
+from fakecp.sdk.protocols import Client
 
 SERVICE_NAME = "kubernetes.io/service-name"
 MANAGED_BY = "endpointslice.kubernetes.io/managed-by"
@@ -58,7 +58,7 @@ class Packer:
     async def write(self, owner: Object, metadata: Object, wanted: dict[Shape, list[Object]]) -> None:
         """A shape without endpoints gets an empty slice. `metadata` has the labels and annotations."""
         key, existing = meta.key(owner), self.slices(meta.key(owner))
-        owned = [each for each in existing if (meta.controller_of(each) or {}).get("uid") == meta.uid(owner)]
+        owned = [each for each in existing if meta.controller_uid(each) == meta.uid(owner)]
         plans = [plan for shape, endpoints in wanted.items() for plan in self._plan(shape, endpoints, owned)]
         used = {meta.name(plan.existing) for plan in plans if plan.existing}
         spare = [each for each in existing if meta.name(each) not in used]

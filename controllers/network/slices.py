@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
-from fakecp.api import meta, pods
+from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import ENDPOINT_SLICES, NODES, SERVICES
 from fakecp.controllers.core import reconciling
 from fakecp.controllers.network import backends, packing
-from fakecp.controllers.runtime.controller import Context, Watch
+from fakecp.domain import pods
+from fakecp.sdk.controller import Context, Watch
 
 ENDPOINTS_PER_SLICE = 100
 

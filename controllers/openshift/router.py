@@ -1,10 +1,12 @@
 from collections.abc import Iterable
 
 from fakecp.api import conditions, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import INGRESS_CONFIGS, ROUTES
-from fakecp.controllers.runtime.controller import Controller, Watch
+from fakecp.sdk.controller import Controller, Watch
 
+CLAIMED = "HostAlreadyClaimed"
 NAME = "default"
 
 
@@ -29,7 +31,7 @@ class Router(Controller[ObjectKey]):
         domain = meta.dig(self.client.find(INGRESS_CONFIGS, ObjectKey("", "cluster")), "spec", "domain") or "local"
         entries = meta.dig(route, "status", "ingress") or []
         ours: Object = next((entry for entry in entries if entry.get("routerName") == NAME), {})
-        admitted = {"type": "Admitted", "status": "True"} | self._rejection(route)
+        admitted = self._verdict(route)
         entry = {
             "host": route["spec"].get("host") or f"{route['spec'].get('subdomain', key.name)}.{domain}",
             "routerName": NAME,
@@ -41,18 +43,20 @@ class Router(Controller[ObjectKey]):
             others = [other for other in entries if other is not ours]
             await self.client.update(ROUTES, route | {"status": {"ingress": [*others, entry]}}, "status")
 
-    def _rejection(self, route: Object) -> Object:
+    def _verdict(self, route: Object) -> Condition:
         host = route["spec"].get("host")
         if route["spec"].get("wildcardPolicy") == "Subdomain":
-            return {"status": "False", "reason": "RouteNotAdmitted", "message": "wildcard routes are not allowed"}
+            return _refused("RouteNotAdmitted", "wildcard routes are not allowed")
         for other in sorted(self.client.indexed(ROUTES, by_host, host) if host else (), key=_seniority):
             if meta.uid(other) == meta.uid(route):
                 break
             if meta.namespace(other) != meta.namespace(route):
-                return _claimed(f"a route in another namespace holds {host} and is older than {meta.name(route)}")
+                return _refused(
+                    CLAIMED, f"a route in another namespace holds {host} and is older than {meta.name(route)}"
+                )
             if other["spec"].get("path") == route["spec"].get("path"):
-                return _claimed(f"route {meta.name(other)} already exposes {host} and is older")
-        return {}
+                return _refused(CLAIMED, f"route {meta.name(other)} already exposes {host} and is older")
+        return {"type": "Admitted", "status": "True"}
 
 
 def _seniority(route: Object) -> tuple[str, bool]:
@@ -62,5 +66,5 @@ def _seniority(route: Object) -> tuple[str, bool]:
     return route["metadata"]["creationTimestamp"], not admitted
 
 
-def _claimed(message: str) -> Object:
-    return {"status": "False", "reason": "HostAlreadyClaimed", "message": message}
+def _refused(reason: str, message: str) -> Condition:
+    return {"type": "Admitted", "status": "False", "reason": reason, "message": message}

@@ -3,9 +3,9 @@ from collections.abc import Iterable
 
 from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.openshift import MCS, SUPPLEMENTAL_GROUPS, UID_RANGE
 from fakecp.api.resources import NAMESPACES
-from fakecp.controllers.runtime.controller import Context, Controller, Watch, itself
+from fakecp.openshift import MCS, SUPPLEMENTAL_GROUPS, UID_RANGE
+from fakecp.sdk.controller import Context, Controller, Watch, itself
 
 FIRST_UID, BLOCK_SIZE, BLOCKS = 1_000_000_000, 10_000, 100_000
 LABELS_PER_BLOCK = 5

@@ -2,14 +2,14 @@
 
 from fakecp.api.users import User
 from fakecp.controllers.core import upstream
-from fakecp.controllers.runtime.controller import CONTROLLER_MANAGER, Registration
+from fakecp.sdk.controller import CONTROLLER_MANAGER, ControllerEntry
 
 CONTROLLERS = (
     upstream("resourcequota-controller", "policy.quota_status:QuotaCounter", alias="resourcequota"),
     upstream(
         "disruption-controller", "policy.disruption:Disruption", alias="disruption", component="controllermanager"
     ),
-    Registration(
+    ControllerEntry(
         "serviceaccount-token-controller",
         "policy.token_secrets:TokenSecrets",
         User(f"system:{CONTROLLER_MANAGER}"),

@@ -1,9 +1,9 @@
 from collections.abc import Iterable, Sequence
 
-from fakecp.api import budgets, labels, meta, pods, times
+from fakecp.api import labels, meta
 from fakecp.api.errors import NotFound
 from fakecp.api.field import quote
-from fakecp.api.meta import Object, ObjectKey
+from fakecp.api.meta import Object, ObjectKey, OwnerReference
 from fakecp.api.resources import (
     DEPLOYMENTS,
     POD_DISRUPTION_BUDGETS,
@@ -13,7 +13,9 @@ from fakecp.api.resources import (
     STATEFUL_SETS,
 )
 from fakecp.controllers.core import reconciling
-from fakecp.controllers.runtime.controller import Controller, Requeue, Watch, itself
+from fakecp.domain import budgets, pods
+from fakecp.gocompat import times
+from fakecp.sdk.controller import Controller, Requeue, Watch, itself
 
 DELETION_TIMEOUT_SECONDS = 120
 """How long a pod whose eviction was allowed counts as gone, though it has not been deleted."""
@@ -133,7 +135,7 @@ class Disruption(Controller[ObjectKey]):
         return waiting
 
 
-def _group_and_kind(owner: Object) -> tuple[str, str]:
+def _group_and_kind(owner: OwnerReference) -> tuple[str, str]:
     return owner["apiVersion"].rpartition("/")[0], owner["kind"]
 
 

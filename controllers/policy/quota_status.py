@@ -1,13 +1,14 @@
 import functools
 from collections.abc import Iterable
 
-from fakecp.api import meta, quota, resource_lists
+from fakecp.api import meta
 from fakecp.api.errors import StatusError
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.resource_lists import ResourceList
 from fakecp.api.resources import CRDS, RESOURCE_QUOTAS, Resource
 from fakecp.controllers.core import reconciling
-from fakecp.controllers.runtime.controller import Context, Controller, Requeue, Watch
+from fakecp.domain import quota, resource_lists
+from fakecp.domain.resource_lists import ResourceList
+from fakecp.sdk.controller import Context, Controller, Requeue, Watch
 
 AUDIT_SECONDS = 300
 

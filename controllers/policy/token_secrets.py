@@ -5,7 +5,7 @@ from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import SECRETS, SERVICE_ACCOUNTS
 from fakecp.controllers.core.reconciling import with_annotations
-from fakecp.controllers.runtime.controller import Controller, Watch
+from fakecp.sdk.controller import Controller, Watch
 
 TYPE = "kubernetes.io/service-account-token"
 ACCOUNT_NAME, ACCOUNT_UID = "kubernetes.io/service-account.name", "kubernetes.io/service-account.uid"

@@ -5,14 +5,15 @@ import functools
 import logging
 import traceback
 from collections import deque
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from fakecp.api import modules
 from fakecp.api.errors import StatusError
-from fakecp.api.protocols import Client
-from fakecp.controllers.runtime.controller import Context, Environment, Factory, Registration
-from fakecp.controllers.runtime.events import EventHistory, EventRecorder
-from fakecp.controllers.runtime.worker import Worker
+from fakecp.controllers.runtime.worker import Supervisor, Worker
+from fakecp.sdk import modules
+from fakecp.sdk.controller import C, Context, ControllerEntry, Environment, Factory, Program
+from fakecp.sdk.events import EventHistory, EventRecorder
+from fakecp.sdk.protocols import Client, NodeAgent
 
 logger = logging.getLogger(__name__)
 
@@ -25,23 +26,28 @@ class Failure(NamedTuple):
     """A fault of ours, as opposed to a refusal by the API server."""
 
 
-class Manager:
-    def __init__(self, client: Client, environment: Environment) -> None:
+class Manager(Supervisor):
+    def __init__(self, client: Client, environment: Environment, programs: Sequence[Program]) -> None:
         """The client serves only to derive each controller's own."""
-        self.client, self.environment = client, environment
+        self.client, self.environment, self.programs = client, environment, programs
+        self.node_agent: NodeAgent | None = None
         self.workers: list[Worker] = []
         self.failures: deque[Failure] = deque(maxlen=200)
-        self._history = EventHistory(environment.clock)
+        self._history = EventHistory(environment.clock, environment.resets)
+        environment.resets.call(self.failures.clear)
         self._busy: set[Worker] = set()
         self._at_rest = asyncio.Event()
 
-    def start(self, registration: Registration) -> Worker:
-        client = self.client.acting_as(registration.user, registration.manager, registration.reads_as)
-        factory = modules.load(f"fakecp.controllers.{registration.location}")
-        return self.host(registration.name, factory, client, registration.component)
+    def start(self, entry: ControllerEntry) -> Worker:
+        client = self.client.acting_as(entry.user, entry.manager, entry.reads_as)
+        factory: Factory = modules.resolve(entry.factory)
+        return self.host(entry.name, factory, client, entry.component)
+
+    def running(self, kind: type[C]) -> list[C]:
+        return [worker.controller for worker in self.workers if isinstance(worker.controller, kind)]
 
     def host(self, name: str, factory: Factory, client: Client, component: str = "") -> Worker:
-        worker = Worker(name, client, self)
+        worker = Worker(name, client, self.environment.clock, self)
         events = EventRecorder(client, self._history, component or name)
         worker.begin(functools.partial(factory, Context(client, events, self.environment, worker, self)))
         self.workers.append(worker)
@@ -86,8 +92,6 @@ class Manager:
 
     def rewind(self, since: float) -> None:
         """The cluster has gone back to its state of that time."""
-        self.failures.clear()
-        self._history.resync()
         for worker in list(self.workers):
             if worker in self.workers:
                 worker.rewind(since)

@@ -6,16 +6,13 @@ import asyncio
 import functools
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
-from fakecp.api.clock import Timer
 from fakecp.api.errors import Conflict
 from fakecp.api.meta import Object
-from fakecp.api.protocols import Cancel, Client
-from fakecp.controllers.runtime.controller import Controller, Watch
-
-if TYPE_CHECKING:
-    from fakecp.controllers.runtime.manager import Manager
+from fakecp.sdk.clock import Clock, Timer
+from fakecp.sdk.controller import Controller, Watch
+from fakecp.sdk.protocols import Cancel, Client
 
 KEYS_PER_TURN = 16
 """Then HTTP and the other workers get their turn. Counting keys, not time, keeps seeded runs repeatable."""
@@ -23,17 +20,27 @@ IMMEDIATE_RETRIES = 5
 FIRST_BACK_OFF_SECONDS, MAX_BACK_OFF_SECONDS = 0.05, 1000.0
 
 
+class Supervisor(Protocol):
+    def mark_busy(self, worker: Worker) -> None: ...
+
+    def mark_idle(self, worker: Worker) -> None: ...
+
+    def forget(self, worker: Worker) -> None: ...
+
+    def report(self, controller: str, key: str, error: Exception) -> None: ...
+
+
 class Worker:
     controller: Controller[Any]
     _build: Callable[[], Controller[Any]]
 
-    def __init__(self, name: str, client: Client, manager: Manager) -> None:
+    def __init__(self, name: str, client: Client, clock: Clock, manager: Supervisor) -> None:
         self.name = name
         self.current: Hashable | None = None
         self.pending: OrderedDict[Hashable, None] = OrderedDict()
         self.touched = False
         """Whether its controller has heard or done anything since the cluster was last in its first state."""
-        self._client, self._manager, self._clock = client, manager, manager.environment.clock
+        self._client, self._manager, self._clock = client, manager, clock
         self._timers: dict[Hashable, Timer] = {}
         self._failures: dict[Hashable, int] = {}
         self._reported: dict[Hashable, str] = {}

@@ -1,12 +1,12 @@
 """The scheduler."""
 
 from fakecp.api.users import User
-from fakecp.controllers.runtime.controller import Registration
+from fakecp.sdk.controller import ControllerEntry
 
 CONTROLLERS = (
-    Registration(
+    ControllerEntry(
         "scheduler",
-        "scheduler.scheduler:Scheduler",
+        "fakecp.controllers.scheduler.scheduler:Scheduler",
         User("system:kube-scheduler"),
         manager="kube-scheduler",
         component="default-scheduler",

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from fakecp.api.protocols import Client
 from fakecp.controllers.scheduler import node_fit
 from fakecp.controllers.scheduler.node_fit import MAX_SCORE, Verdict
 from fakecp.controllers.scheduler.pod_affinity import PodAffinity
@@ -10,6 +9,7 @@ from fakecp.controllers.scheduler.refusal import NoNodeCanFit, Refusal
 from fakecp.controllers.scheduler.spread import Spread
 from fakecp.controllers.scheduler.state import ClusterState, NodeInfo, PodInfo
 from fakecp.controllers.scheduler.volumes import Volumes
+from fakecp.sdk.protocols import Client
 
 Verdicts = dict[NodeInfo, tuple[int, Verdict]]
 """What each node said to pods like this one, and at which of its versions."""

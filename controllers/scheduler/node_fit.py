@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from fakecp.api import meta, placement
+from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.controllers.scheduler.refusal import Refusal
 from fakecp.controllers.scheduler.state import NodeInfo, PodInfo
+from fakecp.domain import placement
 
 MAX_SCORE = 100
 PACKING, NO_SCORING = "HighNodeUtilization", "NoScoring"

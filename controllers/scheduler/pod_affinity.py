@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from fakecp.api import labels, meta, placement
+from fakecp.api import labels, meta
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.placement import PREFERRED, REQUIRED
-from fakecp.api.protocols import Reader
 from fakecp.api.resources import NAMESPACES
 from fakecp.controllers.scheduler.node_fit import MAX_SCORE
 from fakecp.controllers.scheduler.refusal import Refusal
 from fakecp.controllers.scheduler.state import ClusterState, NodeInfo, PodInfo
+from fakecp.domain import placement
+from fakecp.domain.placement import PREFERRED, REQUIRED
+from fakecp.sdk.protocols import Reader
 
 Domain = tuple[str, str]
 """A node label and its value."""

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from fakecp.api import meta, pods
+from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
+from fakecp.domain import pods
 
 SCHEDULER_NAME = "default-scheduler"
 

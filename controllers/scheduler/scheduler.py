@@ -2,16 +2,18 @@ import contextlib
 import itertools
 from collections.abc import Iterable, Iterator
 
-from fakecp.api import conditions, meta, pods, resources
+from fakecp.api import conditions, meta, resources
+from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import PatchType
 from fakecp.api.resources import NODES, PODS
-from fakecp.controllers.runtime.controller import Context, Controller, Watch
 from fakecp.controllers.scheduler import node_fit, queue, refusal
 from fakecp.controllers.scheduler.attempt import Attempt, Verdicts
 from fakecp.controllers.scheduler.preemption import Candidate, Preemption
 from fakecp.controllers.scheduler.refusal import NoNodeCanFit, Refusal
 from fakecp.controllers.scheduler.state import ClusterState, NodeInfo, PodInfo
+from fakecp.domain import pods
+from fakecp.sdk.controller import Context, Controller, Watch
+from fakecp.sdk.protocols import PatchType
 
 ENOUGH_FEASIBLE_NODES = 100
 """Upstream's minimum. Stopping there keeps the cost of a pod the same in a cluster of any size."""
@@ -178,7 +180,7 @@ class Scheduler(Controller[ObjectKey]):
 
     async def _preempt(self, pod: Object, chosen: Candidate) -> None:
         message = f"{queue.SCHEDULER_NAME}: preempting to accommodate a higher priority pod"
-        condition = {"type": "DisruptionTarget", "status": "True", "reason": PREEMPTED, "message": message}
+        condition: Condition = {"type": "DisruptionTarget", "status": "True", "reason": PREEMPTED, "message": message}
         for victim in chosen.victims:
             summary = f"made room on {chosen.node.name} for {meta.key(pod)}, whose priority is {pods.priority(pod)}"
             self.journal.record("scheduler", "preempted", victim.pod, summary, node=chosen.node.name)
@@ -191,16 +193,21 @@ class Scheduler(Controller[ObjectKey]):
     async def _report_unschedulable(
         self, pod: Object, message: str, refusals: dict[NodeInfo, Refusal], nominated: str | None = None
     ) -> None:
-        before = conditions.find(conditions.of(pod), "PodScheduled") or {}
+        before = conditions.named(pod, "PodScheduled")
         if before.get("message") == message and not nominated:
             return
         self.journal.record("scheduler", "unschedulable", pod, message, refused=_for_journal(refusals))
-        condition = {"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": message}
+        condition: Condition = {
+            "type": "PodScheduled",
+            "status": "False",
+            "reason": "Unschedulable",
+            "message": message,
+        }
         await self._set_condition(pod, condition, {"nominatedNodeName": nominated} if nominated else {})
         await self.events.warning(pod, "FailedScheduling", message)
 
-    async def _set_condition(self, pod: Object, condition: Object, more: Object) -> None:
-        observed = condition | {"observedGeneration": pod["metadata"].get("generation")}
+    async def _set_condition(self, pod: Object, condition: Condition, more: Object) -> None:
+        observed: Condition = {**condition, "observedGeneration": meta.of(pod).get("generation", 0)}
         status = {"conditions": [conditions.stamped(conditions.of(pod), observed, self.clock.timestamp())]} | more
         await self.client.patch(
             PODS, meta.key(pod), {"status": status}, subresource="status", patch_type=PatchType.STRATEGIC
@@ -217,7 +224,7 @@ def _pod_facts(pod: Object) -> tuple[object, ...]:
 
 
 def _was_preempted(pod: Object) -> bool:
-    return (conditions.find(conditions.of(pod), "DisruptionTarget") or {}).get("reason") == PREEMPTED
+    return conditions.named(pod, "DisruptionTarget").get("reason") == PREEMPTED
 
 
 def _for_journal(refusals: dict[NodeInfo, Refusal]) -> dict[str, str]:

@@ -4,12 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from fakecp.api import labels, meta, placement, resources
+from fakecp.api import labels, meta, resources
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Reader
 from fakecp.controllers.scheduler.node_fit import MAX_SCORE
 from fakecp.controllers.scheduler.refusal import Refusal
 from fakecp.controllers.scheduler.state import ClusterState, Group, NodeInfo, PodInfo
+from fakecp.domain import placement
+from fakecp.sdk.protocols import Reader
 
 HOSTNAME, ZONE = "kubernetes.io/hostname", "topology.kubernetes.io/zone"
 DEFAULT_SKEWS = {HOSTNAME: 3, ZONE: 5}

@@ -7,10 +7,11 @@ from collections import Counter, OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from fakecp.api import conditions, meta, placement, pods, quantity, resource_lists
+from fakecp.api import conditions, meta, quantity
 from fakecp.api.labels import Selector
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.placement import HostPort
+from fakecp.domain import placement, pods, resource_lists
+from fakecp.domain.placement import HostPort
 
 ASSUMED_REQUESTS = {"cpu": 100, "memory": 200 * 2**20}
 """What scoring counts for a container that requests nothing."""

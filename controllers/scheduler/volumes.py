@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from fakecp.api import labels, meta, placement, quantity
+from fakecp.api import labels, meta, quantity
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Client
 from fakecp.api.resources import PERSISTENT_VOLUME_CLAIMS, PERSISTENT_VOLUMES, STORAGE_CLASSES
-from fakecp.controllers.runtime.events import reference
 from fakecp.controllers.scheduler.refusal import NoNodeCanFit, Refusal
 from fakecp.controllers.scheduler.state import ClusterState, NodeInfo, PodInfo
+from fakecp.domain import placement
+from fakecp.sdk.events import reference
+from fakecp.sdk.protocols import Client
 
 SELECTED_NODE = "volume.kubernetes.io/selected-node"
 NO_PROVISIONER = "kubernetes.io/no-provisioner"

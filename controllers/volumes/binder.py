@@ -9,9 +9,9 @@ from fakecp.api.resources import PERSISTENT_VOLUME_CLAIMS as CLAIMS
 from fakecp.api.resources import PERSISTENT_VOLUMES as VOLUMES
 from fakecp.api.resources import STORAGE_CLASSES
 from fakecp.controllers.core.reconciling import with_annotations, with_spec, write_status
-from fakecp.controllers.runtime.controller import Controller, Watch
-from fakecp.controllers.runtime.events import reference
 from fakecp.controllers.volumes import matching
+from fakecp.sdk.controller import Controller, Watch
+from fakecp.sdk.events import reference
 
 _DEFAULT_MARKS = ("storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class")
 _BY_CONTROLLER = {matching.BOUND_BY_CONTROLLER: "yes"}

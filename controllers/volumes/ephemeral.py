@@ -7,8 +7,8 @@ from fakecp.api.errors import StatusError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import PERSISTENT_VOLUME_CLAIMS as CLAIMS
 from fakecp.api.resources import PODS
-from fakecp.controllers.runtime.controller import Controller, Watch
 from fakecp.controllers.volumes import matching
+from fakecp.sdk.controller import Controller, Watch
 
 
 def _ephemeral(pod: Object) -> list[Object]:
@@ -35,7 +35,7 @@ class EphemeralClaims(Controller[ObjectKey]):
             name, template = f"{key.name}-{volume['name']}", volume["ephemeral"]["volumeClaimTemplate"]
             failure = f"ephemeral volume {volume['name']}"
             if claim := self.client.find(CLAIMS, ObjectKey(key.namespace, name)):
-                if (meta.controller_of(claim) or {}).get("uid") != meta.uid(pod):
+                if meta.controller_uid(claim) != meta.uid(pod):
                     foreign = f"PVC {key.namespace}/{name} was not created for pod {key} (pod is not owner)"
                     await self.events.warning(pod, "FailedBinding", f"{failure}: {foreign}")
                 continue

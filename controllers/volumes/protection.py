@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
-from fakecp.api import meta, pods
+from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import PERSISTENT_VOLUME_CLAIMS as CLAIMS
 from fakecp.api.resources import PERSISTENT_VOLUMES as VOLUMES
 from fakecp.api.resources import PODS, VOLUME_ATTRIBUTES_CLASSES, Resource
-from fakecp.controllers.runtime.controller import Controller, Watch, itself
 from fakecp.controllers.volumes import matching
+from fakecp.domain import pods
+from fakecp.sdk.controller import Controller, Watch, itself
 
 
 class Protection(Controller[ObjectKey]):
@@ -44,7 +45,7 @@ class ClaimProtection(Protection):
 
     def is_in_use(self, obj: Object) -> bool:
         """A pod that has been shut down no longer holds the claims that it owns, or neither could ever go."""
-        owner = (meta.controller_of(obj) or {}).get("uid")
+        owner = meta.controller_uid(obj)
         return any(
             pods.node_name(pod)
             and not (meta.uid(pod) == owner and pod["metadata"].get("deletionGracePeriodSeconds") == 0)

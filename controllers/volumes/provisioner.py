@@ -8,9 +8,9 @@ from fakecp.api.resources import NODES, STORAGE_CLASSES
 from fakecp.api.resources import PERSISTENT_VOLUME_CLAIMS as CLAIMS
 from fakecp.api.resources import PERSISTENT_VOLUMES as VOLUMES
 from fakecp.controllers.core.reconciling import with_spec, write_status
-from fakecp.controllers.runtime.controller import Controller, Watch, itself
-from fakecp.controllers.runtime.events import reference
 from fakecp.controllers.volumes import PROVISIONER_NAME, matching
+from fakecp.sdk.controller import Controller, Watch, itself
+from fakecp.sdk.events import reference
 
 KINDS_PROVISIONER = "rancher.io/local-path"
 """Served too, so that classes written for kind work."""

@@ -1,9 +1,10 @@
 """A DaemonSet's pod, and the nodes that it belongs on. No I/O."""
 
-from fakecp.api import meta, placement, pods
+from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.controllers.workloads.pod_owner import from_template
 from fakecp.controllers.workloads.revisions import REVISION_LABEL
+from fakecp.domain import placement, pods
 
 TEMPLATE_GENERATION = "deprecated.daemonset.template.generation"
 TOLERATED = (

@@ -3,16 +3,17 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
-from fakecp.api import meta, placement, pods
+from fakecp.api import meta
 from fakecp.api.errors import StatusError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import CONTROLLER_REVISIONS, DAEMON_SETS, NODES, PODS
 from fakecp.controllers.core.reconciling import is_namespace_terminating, pace, share_of, soonest, write_status
-from fakecp.controllers.runtime.controller import Requeue, Watch
 from fakecp.controllers.workloads import daemon_pods, readiness, revisions
 from fakecp.controllers.workloads.pod_owner import PodOwner
 from fakecp.controllers.workloads.readiness import Availability
 from fakecp.controllers.workloads.revisions import REVISION_LABEL
+from fakecp.domain import placement, pods
+from fakecp.sdk.controller import Requeue, Watch
 
 
 @dataclass

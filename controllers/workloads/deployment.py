@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from fakecp.api import meta, pods
+from fakecp.api import meta
 from fakecp.api.errors import AlreadyExists, StatusError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import DEPLOYMENTS, PODS, REPLICA_SETS
@@ -14,7 +14,6 @@ from fakecp.controllers.core.reconciling import (
     with_spec,
     write_status,
 )
-from fakecp.controllers.runtime.controller import Requeue, Watch
 from fakecp.controllers.workloads import deployment_status, readiness
 from fakecp.controllers.workloads.owner import OwnerController
 from fakecp.controllers.workloads.revisions import template_hash
@@ -31,6 +30,8 @@ from fakecp.controllers.workloads.rollout import (
     revision,
     size,
 )
+from fakecp.domain import pods
+from fakecp.sdk.controller import Requeue, Watch
 
 NOT_INHERITED = {
     "kubectl.kubernetes.io/last-applied-configuration",
@@ -118,7 +119,7 @@ class DeploymentController(OwnerController):
         if refreshed != new or wait != new["spec"].get("minReadySeconds", 0):
             new = rollout.new = await self.client.update(REPLICA_SETS, with_spec(refreshed, minReadySeconds=wait))
         status = deployment["status"]
-        if not deployment_status.progress(status):
+        if not deployment_status.progress(status)["status"]:
             status = self._progressed(
                 rollout, "True", "FoundNewReplicaSet", f'Found new replica set "{meta.name(new)}"'
             )

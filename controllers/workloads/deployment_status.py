@@ -1,8 +1,10 @@
 """A Deployment's counts and conditions. No I/O."""
 
-from fakecp.api import conditions, meta, times
+from fakecp.api import conditions, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object
 from fakecp.controllers.workloads.rollout import Rollout, counted, size
+from fakecp.gocompat import times
 
 NO_DEADLINE = 2**31 - 1
 COMPLETED, TIMED_OUT, PAUSED = "NewReplicaSetAvailable", "ProgressDeadlineExceeded", "DeploymentPaused"
@@ -12,11 +14,11 @@ def has_deadline(deployment: Object) -> bool:
     return bool(deployment["spec"].get("progressDeadlineSeconds", NO_DEADLINE) != NO_DEADLINE)
 
 
-def progress(status: Object) -> Object:
-    return conditions.find(status.get("conditions", []), "Progressing") or {}
+def progress(status: Object) -> Condition:
+    return conditions.named({"status": status}, "Progressing")
 
 
-def with_condition(status: Object, condition: Object, now: str, *, refresh: bool = False) -> Object:
+def with_condition(status: Object, condition: Condition, now: str, *, refresh: bool = False) -> Object:
     """A condition that keeps its status and reason stays as it is, unless it is refreshed."""
     current = status.get("conditions", [])
     before = conditions.find(current, condition["type"])
@@ -26,12 +28,12 @@ def with_condition(status: Object, condition: Object, now: str, *, refresh: bool
         and (before["status"], before.get("reason")) == (condition["status"], condition["reason"])
     ):
         return status
-    stamped = conditions.stamped(current, condition | {"lastUpdateTime": now}, now)
+    stamped = conditions.stamped(current, {**condition, "lastUpdateTime": now}, now)
     return status | {"conditions": [*_without(status, condition["type"])["conditions"], stamped]}
 
 
 def with_progress(status: Object, state: str, reason: str, message: str, now: str, *, refresh: bool = False) -> Object:
-    condition = {"type": "Progressing", "status": state, "reason": reason, "message": message}
+    condition: Condition = {"type": "Progressing", "status": state, "reason": reason, "message": message}
     return with_condition(status, condition, now, refresh=refresh)
 
 
@@ -60,7 +62,7 @@ def counts(rollout: Rollout, now: str) -> Object:
         "unavailableReplicas": max(sum(map(size, rollout.sets)) - available, 0),
     }
     enough = available >= rollout.wanted - rollout.max_unavailable
-    condition = {
+    condition: Condition = {
         "type": "Available",
         "status": str(enough),
         "reason": "MinimumReplicasAvailable" if enough else "MinimumReplicasUnavailable",

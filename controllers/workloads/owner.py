@@ -3,14 +3,15 @@
 import contextlib
 from collections.abc import Callable, Iterable
 
-from fakecp.api import cache, labels, meta
+from fakecp.api import labels, meta
 from fakecp.api.errors import Conflict, NotFound
 from fakecp.api.labels import Selector
-from fakecp.api.meta import Object, ObjectKey
+from fakecp.api.meta import Object, ObjectKey, OwnerReference
 from fakecp.api.resources import Resource
 from fakecp.controllers.core import selection
 from fakecp.controllers.core.reconciling import patch_metadata
-from fakecp.controllers.runtime.controller import Context, Controller, Requeue, Watch, its_controller
+from fakecp.sdk import cache
+from fakecp.sdk.controller import Context, Controller, Requeue, Watch, its_controller
 
 
 class OwnerController(Controller[ObjectKey]):
@@ -73,7 +74,7 @@ class OwnerController(Controller[ObjectKey]):
                     claimed.append(await self.adopt(resource, obj, references))
         return claimed
 
-    async def adopt(self, resource: Resource, obj: Object, references: list[Object]) -> Object:
+    async def adopt(self, resource: Resource, obj: Object, references: list[OwnerReference]) -> Object:
         return await patch_metadata(self.client, resource, obj, ownerReferences=references)
 
     def require_unchanged(self, owner: Object) -> None:

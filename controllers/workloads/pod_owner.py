@@ -4,13 +4,14 @@ from collections import deque
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
-from fakecp.api import meta, pods
+from fakecp.api import meta
 from fakecp.api.errors import AlreadyExists, StatusError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import PODS, RESOURCE_QUOTAS, SERVICE_ACCOUNTS, Resource
 from fakecp.controllers.core.reconciling import is_namespace_terminating
-from fakecp.controllers.runtime.controller import Context, Watch
 from fakecp.controllers.workloads.owner import OwnerController
+from fakecp.domain import pods
+from fakecp.sdk.controller import Context, Watch
 
 MAX_RETRY_SECONDS = 900
 

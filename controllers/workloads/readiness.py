@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from fakecp.api import conditions, meta, pods, times
+from fakecp.api import conditions, meta
 from fakecp.api.meta import Object
+from fakecp.domain import pods
+from fakecp.gocompat import times
 
 DELETION_COST = "controller.kubernetes.io/pod-deletion-cost"
 _PHASE_ORDER = {"Unknown": 1, "Running": 2}

@@ -2,16 +2,18 @@
 
 from collections import Counter
 
-from fakecp.api import conditions, labels, meta, pods
+from fakecp.api import conditions, labels, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.errors import Conflict, StatusError
 from fakecp.api.labels import Selector
 from fakecp.api.meta import Object
 from fakecp.api.resources import PODS, REPLICA_SETS, REPLICATION_CONTROLLERS
 from fakecp.controllers.core.reconciling import pace, soonest, write_status
-from fakecp.controllers.runtime.controller import Requeue
 from fakecp.controllers.workloads import readiness, rollout
 from fakecp.controllers.workloads.pod_owner import PodOwner, from_template, retry_delay
 from fakecp.controllers.workloads.readiness import Availability
+from fakecp.domain import pods
+from fakecp.sdk.controller import Requeue
 
 REPLICA_FAILURE = "ReplicaFailure"
 
@@ -70,7 +72,9 @@ class ReplicaSetController(PodOwner):
         wanted_labels = (meta.dig(owner["spec"], "template", "metadata", "labels") or {}).items()
         current = [each for each in conditions.of(owner) if failure or each["type"] != REPLICA_FAILURE]
         if failure and not conditions.find(current, REPLICA_FAILURE):
-            failed = {"type": REPLICA_FAILURE, "status": "True"} | failure
+            failed = Condition(
+                type=REPLICA_FAILURE, status="True", reason=failure["reason"], message=failure["message"]
+            )
             current = conditions.updated(current, failed, self.clock.timestamp())
         status = {
             "replicas": len(active),

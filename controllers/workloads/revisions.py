@@ -7,10 +7,10 @@ from typing import NamedTuple
 import orjson
 
 from fakecp.api import meta
-from fakecp.api.entropy import NAME_ALPHABET
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Client
 from fakecp.api.resources import CONTROLLER_REVISIONS
+from fakecp.sdk.entropy import NAME_ALPHABET
+from fakecp.sdk.protocols import Client
 
 REVISION_LABEL = "controller-revision-hash"
 MAX_NAME_PREFIX = 223

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fakecp.api import meta
-from fakecp.api.meta import Object
+from fakecp.api.meta import Object, OwnerReference
 
 
 def claims_for(owner: Object, pod_name: str) -> Iterator[tuple[str, Object]]:
@@ -15,7 +15,7 @@ def claims_for(owner: Object, pod_name: str) -> Iterator[tuple[str, Object]]:
         yield meta.name(template), {"metadata": claim["metadata"], "spec": claim["spec"]}
 
 
-def owners_of(claim: Object, owner: Object, pod: Object, *, condemned: bool) -> list[Object]:
+def owners_of(claim: Object, owner: Object, pod: Object, *, condemned: bool) -> list[OwnerReference]:
     """The garbage collector deletes a claim with its pod after a scale-down, or with its set."""
     policy = owner["spec"].get("persistentVolumeClaimRetentionPolicy", {})
     ours = {(each["kind"], meta.name(each)) for each in (owner, pod)}

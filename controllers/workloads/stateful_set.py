@@ -4,16 +4,17 @@ import re
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
-from fakecp.api import meta, pods
+from fakecp.api import meta
 from fakecp.api.errors import StatusError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import CONTROLLER_REVISIONS, PERSISTENT_VOLUME_CLAIMS, PODS, STATEFUL_SETS
 from fakecp.controllers.core.reconciling import is_namespace_terminating, pace, patch_metadata, soonest, write_status
-from fakecp.controllers.runtime.controller import Requeue, Watch
 from fakecp.controllers.workloads import revisions, stateful_claims
 from fakecp.controllers.workloads.pod_owner import PodOwner, from_template
 from fakecp.controllers.workloads.readiness import Availability
 from fakecp.controllers.workloads.revisions import REVISION_LABEL
+from fakecp.domain import pods
+from fakecp.sdk.controller import Requeue, Watch
 
 POD_NAME_LABEL, POD_INDEX_LABEL = "statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index"
 HASH_LABEL = "controller.kubernetes.io/hash"

@@ -8,7 +8,8 @@ import pytest
 from e2e import manifests
 from e2e.controllers import picture
 from e2e.controllers.objects import Namespace, cron_job, job, of_kind, steering, template, workload
-from fakecp.api import meta, pods, quantity
+from fakecp.api import meta, quantity
+from fakecp.domain import pods
 from fakecp.testing.connection import ClusterError
 
 SCALABLE = ("Deployment", "ReplicaSet", "StatefulSet")

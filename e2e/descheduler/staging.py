@@ -5,7 +5,7 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from fakecp.api.placement import REQUIRED
+from fakecp.domain.placement import REQUIRED
 
 still_cluster = pytest.mark.fake_cluster(preset="kubernetes", nodes=0, controllers="none")
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from e2e.descheduler import staging
 from e2e.descheduler.staging import node, nodes, pod, policy, repelling, replicas, requiring, spreading, taint
-from fakecp.api.placement import PREFERRED, REQUIRED
+from fakecp.domain.placement import PREFERRED, REQUIRED
 
 pytestmark = staging.still_cluster
 

@@ -7,7 +7,7 @@ import yaml
 
 from e2e import manifests, users
 from e2e.descheduler.operating import CONFIG, NAMESPACE, PROMETHEUS_HOST, PROTECTED, UPSTREAM
-from fakecp.api.placement import REQUIRED
+from fakecp.domain.placement import REQUIRED
 
 CASES = yaml.safe_load((UPSTREAM / "cases.yaml").read_text()) if UPSTREAM.exists() else []
 SCOPE, EVICTABLE = ({key: {"exclude": PROTECTED}} for key in ("namespaces", "evictableNamespaces"))

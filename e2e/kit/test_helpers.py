@@ -76,5 +76,5 @@ def test_one_container_is_ended_as_often_as_asked(fake_cluster):
     assert (one["restartCount"], two["restartCount"], two["lastState"]["terminated"]["exitCode"]) == (0, 2, 7)
     with pytest.raises(fakecp.ClusterError, match="no container 'three'; it has: one, two"):
         fake_cluster.end_container("pod/a", "three", exit_code=1)
-    with pytest.raises(fakecp.ClusterError, match="memory-usage '1 GB'"):
+    with pytest.raises(fakecp.ClusterError, match=r"memory-usage.*1 GB"):
         fake_cluster.set_usage("pod/a", memory="1 GB")

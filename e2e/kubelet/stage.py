@@ -15,6 +15,10 @@ def container(name="app", limits=None, **requests):
     return manifests.container(name) | {"resources": {"requests": requests, "limits": limits or {}}}
 
 
+def mounting(volume):
+    return container() | {"volumeMounts": [{"name": volume, "mountPath": "/data"}]}
+
+
 def sidecar(name="side", **resources):
     return container(name, **resources) | {"restartPolicy": "Always"}
 

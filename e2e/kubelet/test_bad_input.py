@@ -3,7 +3,7 @@
 import pytest
 
 from e2e import manifests
-from e2e.kubelet.stage import NODE, condition, steering
+from e2e.kubelet.stage import NODE, condition, mounting, steering
 from e2e.users import refused
 
 MEMORY = "memory.available"
@@ -84,6 +84,5 @@ def test_a_stored_pod_with_unreadable_annotations_runs_is_told_of_each_once_and_
 
 def test_a_volume_that_no_container_mounts_is_not_waited_for(node):
     absent = [{"name": "v", "secret": {"secretName": "absent"}}]
-    mounting = manifests.container() | {"volumeMounts": [{"name": "v", "mountPath": "/v"}]}
     assert node.run("idle", volumes=absent)["status"]["phase"] == "Running"
-    assert node.run("mounting", mounting, volumes=absent)["status"]["phase"] == "Pending"
+    assert node.run("mounting", mounting("v"), volumes=absent)["status"]["phase"] == "Pending"

@@ -3,7 +3,7 @@
 import pytest
 
 from e2e import manifests
-from e2e.kubelet.stage import CRITICAL, NODE, condition, container, state, steering
+from e2e.kubelet.stage import CRITICAL, NODE, condition, container, mounting, state, steering
 
 SCRATCH = {"volumes": [{"name": "scratch", "emptyDir": {}}]}
 STORAGE = "ephemeral-storage"
@@ -62,7 +62,7 @@ def test_pids_rank_by_priority_then_processes_then_name(stage):
 )
 def test_a_pod_without_stats_comes_first_wherever_usage_is_compared(stage, usage, order):
     stage.add_node({"evictionHard": {"pid.available": "10%", "memory.available": "1Gi"}})
-    unmounted = {"volumes": [{"name": "v", "configMap": {"name": "absent"}}]}
+    unmounted = {"volumes": [{"name": "v", "configMap": {"name": "absent"}}], "containers": [mounting("v")]}
     for name, priority, spec in (("a", -1, {}), ("b", 0, {}), ("c", 0, unmounted), ("d", 1, unmounted)):
         stage.run(name, steer={usage: "1Ki"}, priority=priority, **spec)
     assert order_under(stage, usage) == order

@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from e2e import manifests
-from e2e.kubelet.stage import condition, container, container_status, state
+from e2e.kubelet.stage import condition, container, container_status, mounting, state
 
 LIMITED = container(limits={"memory": "100Mi"})
 SECRET = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "conf"}, "stringData": {"key": "value"}}
@@ -100,7 +100,7 @@ def test_an_image_that_cannot_be_pulled_backs_off_until_it_can(node):
     ],
 )
 def test_a_pod_waits_for_the_source_of_a_volume(node, volume, source, cause):
-    pod = node.run("web", volumes=[{"name": "v"} | volume])
+    pod = node.run("web", mounting("v"), volumes=[{"name": "v"} | volume])
     assert (state(pod), condition(pod, "PodReadyToStartContainers")) == ("ContainerCreating", ("False",))
     assert "podIP" not in pod["status"]
     assert node.told("web", "FailedMount") == [("Warning", f'MountVolume.SetUp failed for volume "v" : {cause}')]

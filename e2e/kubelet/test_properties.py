@@ -4,10 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from e2e.kubelet.stage import CRITICAL, GI, MI, Stage, container
-from fakecp.api import pods, quantity, resource_lists
+from fakecp.api import quantity
 from fakecp.controllers.kubelet import eviction, thresholds
 from fakecp.controllers.kubelet.pod_state import PodState
 from fakecp.controllers.kubelet.pressure import Level
+from fakecp.domain import pods, resource_lists
 
 AMOUNTS = st.sampled_from(["0", "1m", "1", "1500m", "100Mi", "1e3", "1G", "7Ei"])
 LISTS = st.dictionaries(st.sampled_from(["cpu", "memory", "ephemeral-storage"]), AMOUNTS)

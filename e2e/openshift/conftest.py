@@ -1,7 +1,7 @@
 import pytest
 
 from e2e import users
-from fakecp.auth import oauth_tokens
+from fakecp.openshift import oauth_tokens
 from fakecp.testing.connection import Connection
 
 

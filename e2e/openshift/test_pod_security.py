@@ -5,7 +5,7 @@ import pytest
 from e2e import manifests
 from e2e.users import refused
 from fakecp.admission.openshift.scc import ordering
-from fakecp.cluster.openshift import sccs
+from fakecp.openshift.seeds import sccs
 
 pytestmark = pytest.mark.fake_cluster(preset="openshift")
 PODS, NAMESPACE = "/api/v1/namespaces/shop/pods", "/api/v1/namespaces/shop"

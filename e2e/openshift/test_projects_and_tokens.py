@@ -6,7 +6,7 @@ import pytest
 
 from e2e import manifests, users
 from e2e.users import refused
-from fakecp.auth import oauth_tokens
+from fakecp.openshift import oauth_tokens
 from fakecp.testing.connection import Connection
 
 PROJECTS, REQUESTS = (f"/apis/project.openshift.io/v1/{plural}" for plural in ("projects", "projectrequests"))

@@ -1,5 +1,6 @@
 """Who gets to see what, and where secrets must not end up."""
 
+import asyncio
 import base64
 import json
 import re
@@ -12,9 +13,9 @@ from kubernetes.client import ApiException, CoreV1Api
 
 import fakecp
 from e2e import manifests
+from fakecp.cluster import lifecycle
 from fakecp.cluster.config import Config
-from fakecp.cluster.plane import ControlPlane
-from fakecp.storage.log import RevisionLog
+from fakecp.control import application
 
 PUBLIC = {"/healthz", "/livez", "/readyz", "/version"}
 RESOURCES = ["/api/v1/secrets", "/api/v1/namespaces/default/pods/a/log", "/apis/apps/v1/watch/deployments"]
@@ -23,9 +24,12 @@ RESOURCES = ["/api/v1/secrets", "/api/v1/namespaces/default/pods/a/log", "/apis/
 @pytest.fixture(scope="module")
 def routes():
     """Taken from the application, so that a new route cannot be forgotten."""
-    log = RevisionLog(None)
-    found = ControlPlane(Config(), log, "").application().routes
-    log.close()
+
+    async def of_the_application():
+        async with lifecycle.running(Config()) as cluster:
+            return application.of(cluster.plane).routes
+
+    found = asyncio.run(of_the_application())
     return [(method, re.sub("{.*?}", "1", route.path)) for route in found for method in route.methods - {"HEAD"}]
 
 

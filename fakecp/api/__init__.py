@@ -1,1 +1,1 @@
-"""The vocabulary that every other layer shares. Nothing here does I/O."""
+"""Metadata, Status errors, field paths, selectors and quantities. Nothing here does I/O."""

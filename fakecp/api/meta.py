@@ -3,7 +3,7 @@
 An object is a plain JSON dict. Once stored it is shared and must never be changed: `clone` it first.
 """
 
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypedDict, TypeVar
 
 import orjson
 
@@ -12,6 +12,36 @@ T = TypeVar("T")
 
 ABSENT_OWNERS = "fakecp.test/absent-owners"
 """Annotates a loaded object with the UIDs of those owners that its dump did not hold."""
+
+
+class _Owner(TypedDict):
+    apiVersion: str
+    kind: str
+    name: str
+    uid: str
+
+
+class OwnerReference(_Owner, total=False):
+    controller: bool
+    blockOwnerDeletion: bool
+
+
+class Metadata(TypedDict, total=False):
+    name: str
+    generateName: str
+    namespace: str
+    selfLink: str
+    uid: str
+    resourceVersion: str
+    generation: int
+    creationTimestamp: str | None
+    deletionTimestamp: str
+    deletionGracePeriodSeconds: int
+    labels: dict[str, str]
+    annotations: dict[str, str]
+    ownerReferences: list[OwnerReference]
+    finalizers: list[str]
+    managedFields: list[Object]
 
 
 class ObjectKey(NamedTuple):
@@ -38,56 +68,63 @@ def dig(value: Any, *path: str) -> Any:
     return value
 
 
+def of(obj: Object) -> Metadata:
+    metadata: Metadata = obj["metadata"]
+    return metadata
+
+
 def key(obj: Object) -> ObjectKey:
-    metadata = obj["metadata"]
+    metadata = of(obj)
     return ObjectKey(metadata.get("namespace", ""), metadata.get("name", ""))
 
 
 def name(obj: Object) -> str:
-    value: str = obj["metadata"].get("name", "")
-    return value
+    return of(obj).get("name", "")
 
 
 def namespace(obj: Object) -> str:
-    value: str = obj["metadata"].get("namespace", "")
-    return value
+    return of(obj).get("namespace", "")
 
 
 def uid(obj: Object) -> str:
-    value: str = obj["metadata"].get("uid", "")
-    return value
+    return of(obj).get("uid", "")
 
 
 def labels(obj: Object) -> dict[str, str]:
-    return obj["metadata"].get("labels") or {}
+    return of(obj).get("labels") or {}
 
 
 def annotations(obj: Object) -> dict[str, str]:
-    return obj["metadata"].get("annotations") or {}
+    return of(obj).get("annotations") or {}
 
 
 def finalizers(obj: Object) -> list[str]:
-    return obj["metadata"].get("finalizers") or []
+    return of(obj).get("finalizers") or []
 
 
-def owners(obj: Object) -> list[Object]:
-    return obj["metadata"].get("ownerReferences") or []
+def owners(obj: Object) -> list[OwnerReference]:
+    return of(obj).get("ownerReferences") or []
 
 
 def is_deleting(obj: Object) -> bool:
     return "deletionTimestamp" in obj["metadata"]
 
 
-def controller_of(obj: Object) -> Object | None:
+def controller_of(obj: Object) -> OwnerReference | None:
     for owner in owners(obj):
         if owner.get("controller"):
             return owner
     return None
 
 
-def owner_reference(owner: Object, *, controller: bool = True) -> Object:
-    reference = {"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": name(owner), "uid": uid(owner)}
-    return reference | {"controller": True, "blockOwnerDeletion": True} if controller else reference
+def controller_uid(obj: Object) -> str | None:
+    owner = controller_of(obj)
+    return owner["uid"] if owner else None
+
+
+def owner_reference(owner: Object, *, controller: bool = True) -> OwnerReference:
+    reference = OwnerReference(apiVersion=owner["apiVersion"], kind=owner["kind"], name=name(owner), uid=uid(owner))
+    return {**reference, "controller": True, "blockOwnerDeletion": True} if controller else reference
 
 
 def with_metadata(obj: Object, **changes: Any) -> Object:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
@@ -56,3 +57,7 @@ class Access:
     name: str = ""
     subresource: str = ""
     path: str = ""
+
+
+class Authorizer(Protocol):
+    def allows(self, access: Access) -> bool: ...

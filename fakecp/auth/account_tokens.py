@@ -5,13 +5,14 @@ import time
 import uuid
 from collections.abc import Mapping, Sequence
 
-from fakecp.api import meta, times, users
-from fakecp.api.clock import Clock
+from fakecp.api import meta, users
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Reader
 from fakecp.api.resources import NODES, PODS, SECRETS, SERVICE_ACCOUNTS, Resource
 from fakecp.api.users import User
 from fakecp.auth import jwt
+from fakecp.gocompat import times
+from fakecp.sdk.clock import Clock
+from fakecp.sdk.protocols import Reader
 
 ISSUER = "https://kubernetes.default.svc.cluster.local"
 API_AUDIENCES = (ISSUER,)

@@ -1,14 +1,13 @@
 """From a bearer token to a user."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from fakecp.api import users
 from fakecp.api.errors import Unauthorized
 from fakecp.api.users import User
 from fakecp.auth.account_tokens import API_AUDIENCES, AccountTokens, InvalidToken
-
-TokenSource = Callable[[str], User | None]
+from fakecp.sdk.extension import TokenSource
 
 
 class Authenticator:

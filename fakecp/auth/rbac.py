@@ -8,10 +8,10 @@ from fakecp.api import errors, field, meta, users
 from fakecp.api.errors import Forbidden
 from fakecp.api.field import quote
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Reader
 from fakecp.api.resources import CLUSTER_ROLE_BINDINGS, CLUSTER_ROLES, ROLE_BINDINGS, ROLES
 from fakecp.api.users import Access, User
 from fakecp.auth import rules
+from fakecp.sdk.protocols import Reader
 
 MAX_REMEMBERED = 10_000
 

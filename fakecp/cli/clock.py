@@ -1,8 +1,8 @@
 import argparse
 
-from fakecp.api import times
 from fakecp.api.errors import UsageError
 from fakecp.cli import connecting
+from fakecp.gocompat import times
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

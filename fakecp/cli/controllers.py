@@ -5,8 +5,9 @@ from pathlib import Path
 import uvloop
 
 from fakecp.cli import options, signals
-from fakecp.controllers import catalog
-from fakecp.controllers.remote import hosting
+from fakecp.cluster import choosing
+from fakecp.cluster.presets import PRESETS
+from fakecp.controllers.runtime import hosting
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,10 +23,11 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 async def _host(kubeconfig: Path, selection: list[str]) -> None:
-    chosen = catalog.choose(selection, with_openshift=False)
+    extensions = PRESETS["kubernetes"].extensions()
+    chosen = choosing.controllers(extensions, selection)
     stop = signals.stop_signal()
-    with hosting.manager_for(kubeconfig, catalog.PROGRAMS) as manager:
-        for registration in chosen:
-            manager.start(registration)
+    with hosting.manager_for(kubeconfig, [program for each in extensions for program in each.programs]) as manager:
+        for entry in chosen:
+            manager.start(entry)
         print(f"fakecp is running {', '.join(each.name for each in chosen)}", file=sys.stderr, flush=True)
         await stop.wait()

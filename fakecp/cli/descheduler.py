@@ -18,7 +18,7 @@ from fakecp.api.errors import UsageError
 from fakecp.auth.credentials import Credentials
 from fakecp.cli import signals
 from fakecp.controllers.descheduler import flags, metrics, operand, policy
-from fakecp.controllers.remote import hosting
+from fakecp.controllers.runtime import hosting
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

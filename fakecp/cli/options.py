@@ -33,6 +33,7 @@ def add_cluster_options(parser: argparse.ArgumentParser) -> None:
     add("--controllers", type=comma_list, metavar="LIST", help="'*' (default), names, -name, or none")
     add("--enable-admission-plugins", type=comma_list, metavar="LIST", help="as in kube-apiserver")
     add("--disable-admission-plugins", type=comma_list, metavar="LIST", help="as in kube-apiserver")
+    add("--extension", dest="extensions", action="append", metavar="MODULE:NAME", help="your plugins and controllers")
     add("-f", "--filename", dest="manifests", type=Path, action="append", metavar="PATH", help="manifests to apply")
     add("--load", type=Path, metavar="FILE", help="a dump of another cluster, with statuses, UIDs and placements")
     add("--program", dest="programs", action=Pairs, metavar="IMAGE=COMMAND", help="runs in the place of that image")

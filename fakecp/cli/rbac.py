@@ -2,10 +2,10 @@ import argparse
 import json
 from collections.abc import Iterator
 
-from fakecp.api import yaml_text
 from fakecp.api.errors import UsageError
 from fakecp.api.meta import Object
 from fakecp.cli import connecting, terminal
+from fakecp.files import yaml_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

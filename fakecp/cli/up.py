@@ -9,7 +9,7 @@ import uvloop
 from fakecp.cli import options, signals
 from fakecp.cluster import lifecycle
 from fakecp.cluster.config import Config
-from fakecp.cluster.features import explaining
+from fakecp.control import explaining
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

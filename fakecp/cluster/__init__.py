@@ -1,1 +1,1 @@
-"""The composition root: configuration, presets, bootstrap objects, start and stop."""
+"""Configuration, presets, and building a cluster from extensions."""

@@ -6,21 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from fakecp.admission.plugin import OpenShiftRules
 from fakecp.api import quantity
 from fakecp.api.errors import UsageError
+from fakecp.files.settings import Settings
+from fakecp.sdk.plugin import OpenShiftRules
 
 PresetName = Literal["default", "kubernetes", "openshift", "sno"]
-
-
-def camel_case(name: str) -> str:
-    return re.sub("_(.)", lambda match: match[1].upper(), name)
-
-
-class Settings:
-    """A dataclass that pydantic can check, without pydantic being imported until a file is read."""
-
-    __pydantic_config__ = {"extra": "forbid", "alias_generator": camel_case}
 
 
 @dataclass(frozen=True)
@@ -50,6 +41,7 @@ class Config(Settings):
     enable_admission_plugins: list[str] = field(default_factory=list)
     disable_admission_plugins: list[str] = field(default_factory=list)
     openshift_rules: OpenShiftRules = "current"
+    extensions: list[str] = field(default_factory=list)
     manifests: list[Path] = field(default_factory=list)
     load: Path | None = None
     programs: dict[str, str] = field(default_factory=dict)
@@ -77,8 +69,7 @@ class Config(Settings):
 
 def read(path: Path) -> Config:
     """Paths in the file count from its folder."""
-    from fakecp import manifests
-    from fakecp.api import models, yaml_text
+    from fakecp.files import manifests, models, yaml_text
 
     text = manifests.read_file(path)
     try:
@@ -91,8 +82,15 @@ def read(path: Path) -> Config:
 
     return dataclasses.replace(
         config,
+        extensions=[_extension_beside(path, each) for each in config.extensions],
         manifests=[path.parent / each for each in config.manifests],
         load=beside(config.load),
         data=beside(config.data),
         kubeconfig=beside(config.kubeconfig),
     )
+
+
+def _extension_beside(config_file: Path, reference: str) -> str:
+    source, _, name = reference.rpartition(":")
+    file = config_file.parent / (source if source.endswith(".py") else f"{source}.py")
+    return f"{file}:{name}" if source.endswith(".py") or file.is_file() else reference

@@ -6,14 +6,15 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from fakecp import kubeconfig
-from fakecp.api import times
 from fakecp.api.errors import UsageError
 from fakecp.api.meta import ObjectKey
 from fakecp.api.resources import SERVICE_ACCOUNTS
-from fakecp.cluster import origin
+from fakecp.cluster import building, origin
 from fakecp.cluster.config import Config
-from fakecp.cluster.plane import ControlPlane
+from fakecp.control import application
+from fakecp.control.plane import ControlPlane
+from fakecp.files import kubeconfig
+from fakecp.gocompat import times
 from fakecp.server import listener
 from fakecp.storage.log import RevisionLog
 
@@ -52,12 +53,10 @@ async def running(config: Config) -> AsyncIterator[Running]:
 
         host = LOOPBACK.get(config.host, config.host)
         server = f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
-        plane = ControlPlane(config, log, server)
-        stack.callback(plane.stop)
-        await plane.start()
+        plane = await stack.enter_async_context(building.build(config, log, server))
 
         serving_pem = plane.credentials.serving_pem([host, "127.0.0.1", "::1", "localhost", *config.tls_names])
-        await stack.enter_async_context(listener.serving(plane.application(), listening, serving_pem))
+        await stack.enter_async_context(listener.serving(application.of(plane), listening, serving_pem))
 
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="fakecp-")))
         path = config.kubeconfig or folder / "kubeconfig"

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from fakecp.api import quantity, workers
+from fakecp.api import quantity
 from fakecp.api.meta import Object
-from fakecp.api.workers import CAPACITY, ROLE, WORKER_ROLE
 from fakecp.cluster.config import Config, NodePool
 from fakecp.cluster.presets import Preset
+from fakecp.domain import workers
+from fakecp.domain.workers import CAPACITY, ROLE, WORKER_ROLE
 
 MANAGEMENT_CORES = "management.workload.openshift.io/cores"
 

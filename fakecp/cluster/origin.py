@@ -23,7 +23,7 @@ def check(config: Config, log: RevisionLog) -> None:
 
 
 def _shaping_options(config: Config) -> dict[str, str]:
-    from fakecp import manifests
+    from fakecp.files import manifests
 
     dump = config.load and manifests.read_file(config.load)
     given = {"--nodes": config.nodes, "nodePools": config.node_pools or None, "--load": dump}

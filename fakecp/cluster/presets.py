@@ -2,26 +2,32 @@
 
 from dataclasses import dataclass
 
-from fakecp.admission.openshift import DENY_DELETE_CONFIGURATION, SCC
+from fakecp.cluster.api_server import api_server
 from fakecp.cluster.config import PresetName
+from fakecp.controllers.descheduler_operator.extension import DESCHEDULER
+from fakecp.controllers.kubelet.extension import KUBELET, METRICS
+from fakecp.controllers.kubernetes import CONTROLLERS, LOCAL_PATH
+from fakecp.openshift.extension import openshift
+from fakecp.sdk.extension import Extension
 
 
 @dataclass(frozen=True)
 class Preset:
-    workers: int
-    openshift: bool = True
+    additions: tuple[Extension, ...]
+    workers: int = 3
     control_plane_nodes: int = 0
     single_node: bool = False
     """One node is both control plane and worker, with workload partitioning."""
-    admission_plugins: tuple[str, ...] = ()
-    """Beyond those that are on by default."""
+
+    def extensions(self) -> tuple[Extension, ...]:
+        return (api_server(), CONTROLLERS, LOCAL_PATH, KUBELET, METRICS, *self.additions)
 
 
 PRESETS: dict[PresetName, Preset] = {
-    "default": Preset(workers=3),
-    "kubernetes": Preset(workers=3, openshift=False),
-    "openshift": Preset(workers=3, control_plane_nodes=3, admission_plugins=(SCC, DENY_DELETE_CONFIGURATION)),
+    "default": Preset((openshift(enforcing=False), DESCHEDULER)),
+    "kubernetes": Preset((openshift(enforcing=False).dormant(), DESCHEDULER.dormant())),
+    "openshift": Preset((openshift(enforcing=True), DESCHEDULER), control_plane_nodes=3),
     "sno": Preset(
-        workers=0, control_plane_nodes=1, single_node=True, admission_plugins=(SCC, DENY_DELETE_CONFIGURATION)
+        (openshift(enforcing=True, single_node=True), DESCHEDULER), workers=0, control_plane_nodes=1, single_node=True
     ),
 }

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from fakecp.api.field import quote
 from fakecp.api.meta import ObjectKey
-from fakecp.api.protocols import Reader
 from fakecp.api.resources import SERVICES
-from fakecp.api.webhooks import Address
+from fakecp.calls.webhooks import Address
+from fakecp.sdk.protocols import Reader
 
 
 def mapped(ports: Mapping[str, int | str], key: ObjectKey, port: int) -> Address | None:

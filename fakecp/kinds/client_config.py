@@ -3,9 +3,11 @@
 import re
 import urllib.parse
 
-from fakecp.api import field, formats, names, webhooks
+from fakecp.api import field, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.calls import webhooks
+from fakecp.gocompat import formats
 
 _FORM = "; desired format: https://host[/path]"
 

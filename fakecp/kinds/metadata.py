@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
-from fakecp.api.meta import Object
+from fakecp.api.meta import Object, OwnerReference
 
 MAX_ANNOTATION_BYTES = 256 * 1024
 MAX_MANAGER_BYTES = 128
@@ -121,7 +121,7 @@ def validate_finalizers(path: str, finalizers: list[str]) -> Errors:
         yield field.invalid(path, finalizers, "finalizer orphan and foregroundDeletion cannot be both set")
 
 
-def _validate_owners(path: str, owners: list[Object]) -> Errors:
+def _validate_owners(path: str, owners: list[OwnerReference]) -> Errors:
     controller = ""
     for owner in owners:
         if not owner["apiVersion"].rpartition("/")[2] or owner["apiVersion"].count("/") > 1:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar
 
-from fakecp.api import meta, names, times
+from fakecp.api import meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.api.protocols import Propagation
+from fakecp.gocompat import times
 from fakecp.kinds import metadata
+from fakecp.sdk.protocols import Propagation
 
 
 class UpdateRules:

@@ -8,7 +8,7 @@ import orjson
 from fakecp.api import meta
 from fakecp.api.errors import BadRequest
 from fakecp.api.field import quote
-from fakecp.api.meta import Object
+from fakecp.api.meta import Object, OwnerReference
 from fakecp.registry.managed import ownership
 from fakecp.registry.request import Request
 from fakecp.registry.served import Served
@@ -151,7 +151,7 @@ def drop_repeated_owners(request: Request, obj: Object, when: str = "") -> None:
     owners = meta.owners(obj)
     if len(owners) < 2:
         return
-    distinct: dict[bytes, Object] = {}
+    distinct: dict[bytes, OwnerReference] = {}
     keyed = ((orjson.dumps(owner, option=orjson.OPT_SORT_KEYS), owner) for owner in owners)
     if repeats := [owner["uid"] for key, owner in keyed if distinct.setdefault(key, owner) is not owner]:
         obj["metadata"]["ownerReferences"] = list(distinct.values())

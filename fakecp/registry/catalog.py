@@ -4,13 +4,13 @@ import functools
 import re
 from collections.abc import Callable, Iterable
 
-from fakecp import kinds
 from fakecp.api.meta import Object
 from fakecp.api.resources import Resource
+from fakecp.registry import lookup
 from fakecp.registry.served import Conversion, Served
 from fakecp.registry.views import VIEWS
-from fakecp.schema import builtin
 from fakecp.schema.shape import BuiltinShape
+from fakecp.sdk.extension import BuiltInKinds
 
 
 class Catalog:
@@ -19,14 +19,11 @@ class Catalog:
         self.builtin_groups: set[str] = set()
         self.listeners: set[Callable[[], None]] = set()
         """Called after each change."""
-        for group_version, entries in builtin.table("resources").items():
-            self.add_builtin(group_version, entries)
 
-    def add_builtin(self, group_version: str, entries: list[Object]) -> None:
-        """Serve resources that are described as in the table `resources`."""
-        group, _, version = group_version.rpartition("/")
-        self.builtin_groups.add(group)
-        self.replace((), [_builtin(group, version, entry, entries) for entry in entries if "/" not in entry["name"]])
+    def add_builtin(self, kinds: BuiltInKinds) -> None:
+        for group_version, entries in kinds.by_group_version.items():
+            self.builtin_groups.add(group_version.rpartition("/")[0])
+            self.replace((), [_builtin(kinds, group_version, entry) for entry in entries if "/" not in entry["name"]])
 
     def replace(self, removed: Iterable[Served], added: Iterable[Served]) -> None:
         for served in removed:
@@ -83,7 +80,9 @@ def version_rank(version: str) -> tuple[int, int, int, str]:
     return ((None, "beta", "alpha").index(match[2]), -int(match[1]), -int(match[3] or 0), version)
 
 
-def _builtin(group: str, version: str, entry: Object, siblings: list[Object]) -> Served:
+def _builtin(kinds: BuiltInKinds, group_version: str, entry: Object) -> Served:
+    group, _, version = group_version.rpartition("/")
+    siblings = kinds.by_group_version[group_version]
     resource = Resource(group, version, entry["name"], entry["kind"], entry["namespaced"])
     prefix, view = f"{resource.plural}/", VIEWS.get(resource)
     return Served(
@@ -93,5 +92,6 @@ def _builtin(group: str, version: str, entry: Object, siblings: list[Object]) ->
         collection=(view.stored if view else resource).name,
         conversion=view or Conversion(),
         load_shape=functools.partial(BuiltinShape, entry["type"]),
-        load_strategy=functools.partial(kinds.strategy_for, resource),
+        load_strategy=functools.partial(lookup.strategy, lookup.package_for(kinds.strategies, resource), resource),
+        handlers=lookup.package_for(kinds.handlers, resource),
     )

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from fakecp.api import field, meta, webhooks
+from fakecp.api import field, meta
 from fakecp.api.errors import StatusError
 from fakecp.api.meta import Object
+from fakecp.calls import webhooks
 from fakecp.kinds import metadata
 from fakecp.kinds.apiextensions import custom_object
 from fakecp.registry.served import Conversion

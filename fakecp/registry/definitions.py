@@ -7,7 +7,7 @@ import hashlib
 from fakecp.api import conditions, meta
 from fakecp.api.meta import Object
 from fakecp.api.resources import CRDS, Resource
-from fakecp.api.webhooks import Webhooks
+from fakecp.calls.webhooks import Webhooks
 from fakecp.kinds.apiextensions import custom_object
 from fakecp.registry.catalog import Catalog, version_rank
 from fakecp.registry.custom_conversion import CustomConversion

@@ -1,20 +1,24 @@
 """What serves one resource or subresource, and what it has to work with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from fakecp.api.admission import AdmissionRequest
-from fakecp.api.clock import Clock
-from fakecp.api.entropy import Entropy
-from fakecp.api.errors import MethodNotAllowed
-from fakecp.api.journal import Journal
-from fakecp.api.protocols import NodeAgent
-from fakecp.api.webhooks import Webhooks
+from fakecp.api import names
+from fakecp.api.errors import BadRequest, MethodNotAllowed, NotFound
+from fakecp.api.field import quote
 from fakecp.auth.authentication import Authenticator
 from fakecp.auth.rbac import Rbac
+from fakecp.calls.webhooks import Webhooks
 from fakecp.registry.catalog import Catalog
 from fakecp.registry.request import Reply, Request
-from fakecp.storage.store import Store
+from fakecp.sdk.admission import AdmissionRequest
+from fakecp.sdk.clock import Clock
+from fakecp.sdk.entropy import Entropy
+from fakecp.sdk.journal import Journal
+from fakecp.sdk.protocols import NodeAgent
+from fakecp.sdk.resets import Resets
+from fakecp.storage.store import Record, Store
 
 
 class Admission(Protocol):
@@ -33,15 +37,32 @@ class Backend:
     entropy: Entropy
     authenticator: Authenticator
     journal: Journal
-    node_agent: NodeAgent | None = None
+    resets: Resets
+    node_agent: Callable[[], NodeAgent | None]
     webhooks: Webhooks = field(default_factory=Webhooks)
 
 
 class Handler:
-    """A method for each verb. One that discovery lists but fakecp does not implement is refused by name."""
+    """A method for each verb. One that discovery lists but fakecp does not implement is refused by name.
+
+    A reset replaces it by a new one.
+    """
 
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
+
+    async def find(self, request: Request) -> Record | None:
+        """The object that the request names, in the version that it asks for."""
+        record = self.backend.store.collection(request.served.collection).get(request.key)
+        return record and (await request.served.conversion.to_served([record]))[0]
+
+    async def require(self, request: Request) -> Record:
+        record = await self.find(request)
+        if record is None:
+            if problems := names.path_segment(request.name):
+                raise BadRequest(f"Name parameter invalid: {quote(request.name)}: {';'.join(problems)}")
+            raise NotFound.of(request.resource, request.name)
+        return record
 
     async def refuse(self, request: Request) -> Reply:
         target = "/".join(filter(None, (request.resource.name, request.subresource)))

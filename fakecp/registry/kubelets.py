@@ -1,18 +1,18 @@
 """What the handlers that turn to a kubelet share."""
 
 from fakecp.api import meta
-from fakecp.api.admission import Operation
 from fakecp.api.errors import BadRequest, NotFound, ServiceUnavailable
 from fakecp.api.meta import Object
-from fakecp.api.protocols import NodeAgent
 from fakecp.registry.handler import Backend
 from fakecp.registry.request import Request
+from fakecp.sdk.admission import Operation
+from fakecp.sdk.protocols import NodeAgent
 
 
 def agent(backend: Backend) -> NodeAgent:
-    if backend.node_agent is None:
+    if (found := backend.node_agent()) is None:
         raise ServiceUnavailable("no kubelet runs in this cluster: see --controllers")
-    return backend.node_agent
+    return found
 
 
 def agent_of(backend: Backend, request: Request, pod: Object) -> NodeAgent:

@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from fakecp.api import meta
-from fakecp.api.cache import Index
 from fakecp.api.errors import NotFound
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import PatchType, Propagation, delete_options
 from fakecp.api.resources import Resource
 from fakecp.api.users import Access, User
 from fakecp.registry.reader import StoreReader
 from fakecp.registry.registry import Registry
 from fakecp.registry.request import Listing, Reply, Request, Single
+from fakecp.sdk.cache import Index
+from fakecp.sdk.protocols import PatchType, Propagation, delete_options
 
 REQUESTS_PER_TURN = 32
 """A long reconcile lets HTTP in this often. Counting requests, not time, keeps seeded runs repeatable."""

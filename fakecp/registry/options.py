@@ -6,14 +6,15 @@ import urllib.parse
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from fakecp.api import field, times
+from fakecp.api import field
 from fakecp.api.errors import BadRequest, Invalid, StatusError
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.api.protocols import PatchType, Propagation
+from fakecp.gocompat import times
 from fakecp.kinds import metadata
 from fakecp.registry.request import Request
 from fakecp.schema import builtin, decode
+from fakecp.sdk.protocols import PatchType, Propagation
 
 Query = Mapping[str, str]
 FIELD_VALIDATION = ("", "Ignore", "Strict", "Warn")

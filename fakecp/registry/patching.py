@@ -4,11 +4,11 @@ from typing import Any
 
 import orjson
 
-from fakecp.api import field, go_values
+from fakecp.api import field
 from fakecp.api.errors import BadRequest, Invalid, StatusError
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
-from fakecp.api.protocols import PatchType
+from fakecp.gocompat import go_values
 from fakecp.registry import bodies, options
 from fakecp.registry.bodies import Kind
 from fakecp.registry.managed import ownership
@@ -17,6 +17,7 @@ from fakecp.registry.request import Request
 from fakecp.registry.served import Served
 from fakecp.schema import decode, patches, strategic, unstructured
 from fakecp.schema.decode import DecodeError
+from fakecp.sdk.protocols import PatchType
 
 _OPERATION_FIELDS = ("op", "path", "from", "value")
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from fakecp.api.cache import Index
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import Cancel, ChangeHandler
 from fakecp.api.resources import Resource
+from fakecp.sdk.cache import Index
+from fakecp.sdk.protocols import Cancel, ChangeHandler
 from fakecp.storage.store import Change, Store
 
 

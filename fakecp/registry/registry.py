@@ -2,7 +2,7 @@
 
 from fakecp.api.errors import MethodNotAllowed, NotFound
 from fakecp.api.users import Access
-from fakecp.registry import handlers
+from fakecp.registry import dispatch
 from fakecp.registry.handler import Backend, Handler
 from fakecp.registry.request import Reply, Request
 
@@ -11,6 +11,7 @@ class Registry:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
         self._handlers: dict[type[Handler], Handler] = {}
+        backend.resets.call(self._handlers.clear)
 
     def authorize(self, access: Access) -> None:
         """Comes first, so that a stranger learns nothing of what exists."""
@@ -30,11 +31,8 @@ class Registry:
         if request.verb not in verbs:
             raise MethodNotAllowed.of(served.resource, request.verb)
         request.epoch = self.backend.store.epoch
-        kind = handlers.choose(served, request.subresource)
+        kind = dispatch.choose(served, request.subresource)
         if kind not in self._handlers:
             self._handlers[kind] = kind(self.backend)
         reply: Reply = await getattr(self._handlers[kind], request.verb)(request)
         return reply
-
-    def resync(self) -> None:
-        self._handlers.clear()

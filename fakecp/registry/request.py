@@ -4,12 +4,12 @@ from collections.abc import AsyncGenerator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from fakecp.api.admission import AdmissionRequest, Operation
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.protocols import PatchType
 from fakecp.api.resources import Resource
 from fakecp.api.users import Access, User
 from fakecp.registry.served import Served
+from fakecp.sdk.admission import AdmissionRequest, Operation
+from fakecp.sdk.protocols import PatchType
 from fakecp.storage.store import Record
 
 

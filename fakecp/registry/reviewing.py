@@ -1,12 +1,12 @@
 """The handler of a kind that is a question: it is created, answered in its status, and never stored."""
 
-from fakecp.api.admission import Operation
 from fakecp.api.meta import Object
 from fakecp.registry import bodies, options
 from fakecp.registry.handler import Handler
 from fakecp.registry.managed import ownership
 from fakecp.registry.managed.ownership import Ownership
 from fakecp.registry.request import Reply, Request, Single
+from fakecp.sdk.admission import Operation
 
 _SYSTEM_FIELDS = ("uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink")
 

@@ -5,19 +5,19 @@ import dataclasses
 from typing import Any, NamedTuple
 
 from fakecp.api import field, labels, meta, names
-from fakecp.api.admission import Operation
 from fakecp.api.errors import BadRequest, Conflict, InternalError, Invalid
 from fakecp.api.meta import Object
-from fakecp.api.protocols import PatchType
 from fakecp.kinds import metadata as metadata_rules
 from fakecp.kinds import strategy
-from fakecp.registry import bodies, options, patching, writing
+from fakecp.registry import bodies, options, patching, stored, writing
 from fakecp.registry.managed import entries
 from fakecp.registry.managed.ownership import Ownership
 from fakecp.registry.request import Reply, Request, Single
 from fakecp.registry.served import Served
 from fakecp.schema import decode, patches
 from fakecp.schema.ownership import field_sets
+from fakecp.sdk.admission import Operation
+from fakecp.sdk.protocols import PatchType
 
 COLUMNS = [
     ("Name", "string", "name", 0),
@@ -38,7 +38,7 @@ class Paths(NamedTuple):
     selector: str = "spec.selector"
 
 
-class Scaling(writing.Writing):
+class Scaling(stored.Stored):
     async def get(self, request: Request) -> Reply:
         parent, paths = (await self.require(request)).object, _paths(request.served)
         if _read(parent, paths.wanted) is None:

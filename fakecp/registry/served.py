@@ -38,6 +38,8 @@ class Served:
     conversion: Conversion = field(default_factory=Conversion)
     definition: Object | None = None
     """The CRD behind a custom resource."""
+    handlers: str = ""
+    """The package with the special handlers of a built-in one."""
 
     @cached_property
     def shape(self) -> Shape:

@@ -5,8 +5,8 @@ import orjson
 from fakecp.api import meta
 from fakecp.api.errors import StatusError
 from fakecp.api.meta import Object
-from fakecp.api.protocols import PatchType
 from fakecp.registry.request import Request
+from fakecp.sdk.protocols import PatchType
 
 MAX_STORED_BYTES = 3 * 512 * 1024
 MAX_SENT_BYTES = 2 * 1024 * 1024

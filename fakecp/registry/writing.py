@@ -1,28 +1,19 @@
-"""Create, update and patch for stored resources, in upstream's order of steps."""
+"""The checks of a write that are the same for every kind, and their refusals."""
 
-import contextlib
-import dataclasses
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
-from fakecp.api import field, meta, names
-from fakecp.api.admission import AdmissionRequest, Operation
+from fakecp.api import field, meta
 from fakecp.api.errors import AlreadyExists, Conflict, Invalid, StatusError
 from fakecp.api.field import FieldError
 from fakecp.api.meta import Object
-from fakecp.api.protocols import PatchType
-from fakecp.kinds import metadata as metadata_rules
-from fakecp.registry import bodies, options, patching, sizes
-from fakecp.registry.managed import entries, ownership
-from fakecp.registry.reading import Reading
-from fakecp.registry.request import Reply, Request, Single
+from fakecp.registry.request import Request
 from fakecp.registry.served import Served
-from fakecp.schema import equality, patches
-from fakecp.storage.store import Record, Write
+from fakecp.schema import patches
+from fakecp.storage.store import Record
 
 MODIFIED = "the object has been modified; please apply your changes to the latest version and try again"
-NAME_ATTEMPTS = 8
-_VERSION = re.compile("[0-9]{1,19}")
+VERSION = re.compile("[0-9]{1,19}")
 _ETCD_FOLDERS = {
     "endpoints": "services/endpoints",
     "ingresses": "ingress",
@@ -30,194 +21,10 @@ _ETCD_FOLDERS = {
     "replicationcontrollers": "controllers",
     "services": "services/specs",
 }
-_SYSTEM_FIELDS = ("uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink")
 
 
 class Overtaken(Exception):
     """Another write came between reading an object and committing it. The verb starts over."""
-
-
-class Writing(Reading):
-    async def create(self, request: Request) -> Reply:
-        options.check_write(request)
-        return await self.insert(request, bodies.resource_body(request))
-
-    async def update(self, request: Request) -> Reply:
-        options.check_write(request)
-        new = bodies.resource_body(request)
-        bodies.check_name(request, new)
-        bodies.drop_repeated_owners(request, new)
-        if request.served.strategy.create_on_update and not request.subresource and not await self.find(request):
-            if meta.uid(new):
-                raise uid_mismatch(request, meta.uid(new), "")
-            return await self._insert_instead(request, new)
-        unused = [new]
-
-        def replacement(old: Object) -> Object:
-            obj = unused.pop() if unused else bodies.resource_body(request)
-            if meta.uid(obj) not in ("", meta.uid(old)):
-                raise uid_mismatch(request, meta.uid(obj), meta.uid(old))
-            return obj
-
-        return await self.modify(request, replacement)
-
-    async def patch(self, request: Request) -> Reply:
-        options.check_write(request)
-        if request.patch_type is PatchType.APPLY and not request.subresource and not await self.find(request):
-            new = self._patched(request, None)
-            # If another write creates it while a webhook thinks, this one is applied to that.
-            with contextlib.suppress(AlreadyExists):
-                return await self._insert_instead(request, new)
-        return await self.modify(request, lambda old: self._patched(request, old))
-
-    def _patched(self, request: Request, old: Object | None) -> Object:
-        kind = bodies.kind_of(request.served)
-        if old is not None and request.patch_type is not PatchType.APPLY:
-            new = patching.patched(request, kind, old)
-        else:
-            owners = ownership.of(request.served, request.subresource)
-            new = patching.applied(request, kind, owners, old, self.backend.clock.timestamp())
-        if old is None and meta.uid(new):
-            problem = f"the provided object specified uid {meta.uid(new)}, and no existing object was found"
-            raise Conflict.of(request.resource, request.name, f"uid mismatch: {problem}")
-        bodies.place_in_namespace(request, new)
-        bodies.check_name(request, new)
-        return new
-
-    async def _insert_instead(self, request: Request, obj: Object) -> Single:
-        self.backend.authorizer.require(request.access("create"))
-        return await self.insert(request, meta.with_metadata(obj, resourceVersion=None))
-
-    async def insert(self, request: Request, obj: Object) -> Single:
-        """Take a decoded object through admission and validation into the store."""
-        for name in _SYSTEM_FIELDS if request.verb == "create" else ("creationTimestamp", "selfLink"):
-            obj["metadata"].pop(name, None)
-        if request.verb != "patch":
-            bodies.drop_repeated_owners(request, obj)
-        admission = await self._mutated(request, obj, None)
-        obj = admission.object
-        obj["metadata"] |= {"uid": self.backend.entropy.uid(), "creationTimestamp": self.backend.clock.timestamp()}
-        if "name" not in obj["metadata"] and "generateName" in obj["metadata"]:
-            admission.name = obj["metadata"]["name"] = self._free_name(request, obj["metadata"]["generateName"])
-        request = dataclasses.replace(request, name=meta.name(obj))
-        self.prepare_create(request, obj)
-        strategy = request.served.strategy
-        refuse_invalid(request, list(strategy.validate(obj)) or metadata_rules.validate_common(obj, names.path_segment))
-        request.warnings += strategy.create_warnings(obj)
-        await self.backend.admission.validate(admission)
-        if (
-            not request.dry_run
-            and _VERSION.fullmatch(given := obj["metadata"].get("resourceVersion", ""))
-            and int(given)
-        ):
-            raise StatusError("resourceVersion should not be set on objects to be created")
-        try:
-            return await self.commit(request, obj, None, code=201)
-        except Overtaken:
-            raise _already_exists(request, obj, await self.find(request)) from None
-
-    async def modify(self, request: Request, produce: Callable[[Object], Object]) -> Single:
-        """Replace an object by what `produce` makes of it: a fresh decoded object, on each attempt."""
-        while True:
-            current = await self.require(request)
-            admission = await self._mutated(request, produce(current.object), current.object)
-            new, old = admission.object, current.object
-            self.check_update(request, new, old)
-            await self.backend.admission.validate(admission)
-            with contextlib.suppress(Overtaken):
-                if self.is_finalized(new, old):
-                    await self.commit(request, old, current, deleted=True)
-                    return Single(new)
-                return await self.commit(request, new, current)
-
-    async def _mutated(self, request: Request, new: Object, old: Object | None) -> AdmissionRequest:
-        """Ownership is recorded first, so what admission adds belongs to nobody."""
-        if request.patch_type is not PatchType.APPLY:
-            owners = ownership.of(request.served, request.subresource)
-            owners.record_update(old, new, options.manager(request), self.backend.clock.timestamp())
-        recorded = new["metadata"].get("managedFields")
-        admission = request.for_admission(Operation.UPDATE if old else Operation.CREATE, new, old or {})
-        await self.backend.admission.mutate(admission)
-        if admission.object is not new:
-            bodies.place_in_namespace(request, admission.object)
-        if (left := admission.object["metadata"].get("managedFields")) is not recorded and left != recorded:
-            request.warnings += entries.repair(admission.object, recorded)
-        bodies.drop_repeated_owners(request, admission.object, " after mutating admission happens")
-        return admission
-
-    def check_update(self, request: Request, new: Object, old: Object) -> None:
-        """The steps between the two phases of admission."""
-        _check_version(request, new, old)
-        self.prepare_update(request, new, old)
-        strategy = request.served.strategy
-        rules = strategy.subresources[request.subresource] if request.subresource else strategy
-        common = [
-            *metadata_rules.validate_common(new, names.path_segment),
-            *metadata_rules.validate_common_update(new, old),
-        ]
-        refuse_invalid(request, [*common, *rules.validate_update(new, old)])
-        request.warnings += rules.update_warnings(new, old)
-        if entries.differ_only_in_times(new, old):
-            meta.carry_over(old["metadata"], new["metadata"], "managedFields")
-
-    def prepare_create(self, request: Request, obj: Object) -> None:
-        served = request.served
-        if "status" in served.subresources and not served.strategy.keeps_status_on_create:
-            meta.carry_over(served.blank, obj, "status")
-        if served.strategy.generation_follows:
-            obj["metadata"]["generation"] = 1
-        served.strategy.prepare_create(obj)
-
-    def prepare_update(self, request: Request, new: Object, old: Object) -> None:
-        strategy, metadata = request.served.strategy, new["metadata"]
-        meta.carry_over(old["metadata"], metadata, "generation", "creationTimestamp")
-        metadata.setdefault("uid", meta.uid(old))
-        metadata.pop("selfLink", None)
-        if meta.is_deleting(old):
-            metadata["deletionTimestamp"] = old["metadata"]["deletionTimestamp"]
-        if "deletionGracePeriodSeconds" in old["metadata"]:
-            metadata.setdefault("deletionGracePeriodSeconds", old["metadata"]["deletionGracePeriodSeconds"])
-        if request.subresource:
-            strategy.subresources[request.subresource].prepare_update(new, old)
-        else:
-            if "status" in request.served.subresources:
-                meta.carry_over(old, new, "status")
-            strategy.prepare_update(new, old)
-        shape, parts = request.served.shape.node, strategy.generation_follows
-        if not all(equality.same(shape.child(part), new.get(part), old.get(part)) for part in parts):
-            new["metadata"]["generation"] = old["metadata"].get("generation", 0) + 1
-
-    def is_finalized(self, new: Object, old: Object) -> bool:
-        """Whether this update takes away the last thing that held up a deletion."""
-        waiting = old["metadata"].get("deletionGracePeriodSeconds")
-        return meta.is_deleting(old) and not meta.finalizers(new) and not waiting
-
-    async def commit(
-        self, request: Request, obj: Object, current: Record | None, *, deleted: bool = False, code: int = 200
-    ) -> Single:
-        """Store an object in the place of `current`, or raise Overtaken. A write that changes nothing is none."""
-        store, served = self.backend.store, request.served
-        stored_form = await served.conversion.to_stored(obj)
-        if request.epoch != store.epoch:
-            raise Conflict.of(request.resource, request.name, "the cluster was reset while this request was under way")
-        latest = store.collection(served.collection).get(request.key)
-        if (latest and latest.revision) != (current and current.revision):
-            raise Overtaken
-        if request.dry_run or (latest and not deleted and _is_unchanged(served, stored_form, latest.object)):
-            return Single(obj, code)
-        if not deleted and request.source.size + len(latest.raw if latest else b"") > sizes.WORTH_MEASURING:
-            stored_form = sizes.fitted(request, stored_form)
-        (change,) = store.commit([Write(served.collection, stored_form, deleted)])
-        (record,) = await served.conversion.to_served([change.record])
-        return Single(record.object, code, record.raw)
-
-    def _free_name(self, request: Request, prefix: str) -> str:
-        taken = self.backend.store.collection(request.served.collection)
-        for _ in range(NAME_ATTEMPTS):
-            name = self.backend.entropy.name(prefix)
-            if taken.get(meta.ObjectKey(request.namespace, name)) is None:
-                break
-        return name
 
 
 def refuse_invalid(request: Request, problems: Iterable[FieldError]) -> None:
@@ -246,7 +53,7 @@ def failed_precondition(request: Request, what: str, wanted: str, found: str) ->
     )
 
 
-def _already_exists(request: Request, obj: Object, existing: Record | None) -> AlreadyExists:
+def already_exists(request: Request, obj: Object, existing: Record | None) -> AlreadyExists:
     prefix = "object is being deleted: " if existing and meta.is_deleting(existing.object) else ""
     error = AlreadyExists.of(request.resource, request.name, prefix)
     if "generateName" not in obj["metadata"]:
@@ -255,14 +62,14 @@ def _already_exists(request: Request, obj: Object, existing: Record | None) -> A
     return AlreadyExists(message, (error.details or {}) | {"retryAfterSeconds": 1})
 
 
-def _is_unchanged(served: Served, new: Object, old: Object) -> bool:
+def is_unchanged(served: Served, new: Object, old: Object) -> bool:
     # Python takes true for 1, and only a custom object can hold either in one place.
     return new == old and (served.definition is None or patches.same(new, old))
 
 
-def _check_version(request: Request, new: Object, old: Object) -> None:
+def check_version(request: Request, new: Object, old: Object) -> None:
     given, current = new["metadata"].get("resourceVersion", "0"), old["metadata"]["resourceVersion"]
-    if given != current and not _VERSION.fullmatch(given):
+    if given != current and not VERSION.fullmatch(given):
         raise StatusError(f"strconv.ParseUint: parsing {field.quote(given)}: invalid syntax")
     if given == "0" and not request.served.strategy.unconditional_update:
         problem = field.invalid("metadata.resourceVersion", 0, "must be specified for an update")

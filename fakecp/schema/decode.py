@@ -8,8 +8,9 @@ import base64
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from fakecp.api import quantity, times
+from fakecp.api import quantity
 from fakecp.api.meta import Object
+from fakecp.gocompat import times
 from fakecp.schema import builtin, go_base64
 from fakecp.schema.node import Field, Node
 

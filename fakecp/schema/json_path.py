@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from fakecp.api import go_values
 from fakecp.api.meta import Object
+from fakecp.gocompat import go_values
 from fakecp.schema import structural
 
 Step = Callable[[Any], list[Any]]

@@ -6,9 +6,10 @@ Given the old value, it ratchets: what has not changed may stay invalid.
 from collections import Counter
 from typing import Any
 
-from fakecp.api import field, formats, go_values, patterns
+from fakecp.api import field
 from fakecp.api.field import Errors, FieldError, quote
 from fakecp.api.meta import Object
+from fakecp.gocompat import formats, go_values, patterns
 from fakecp.schema import structural
 from fakecp.schema.structural import ABSENT, INT_OR_STRING, LIST_KEYS, LIST_TYPE
 

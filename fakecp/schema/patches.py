@@ -9,9 +9,9 @@ from typing import Any
 
 import orjson
 
-from fakecp.api import nesting
 from fakecp.api.errors import Invalid, RequestEntityTooLarge
 from fakecp.api.meta import Object, clone
+from fakecp.files import nesting
 
 MAX_OPERATIONS = 10_000
 MAX_COPIED_BYTES = 3 * 1024 * 1024

@@ -3,12 +3,12 @@
 import base64
 from typing import Any, NamedTuple
 
-from fakecp.api import formats
-from fakecp.api.cel import types
-from fakecp.api.cel.library import times
-from fakecp.api.cel.types import Type
-from fakecp.api.cel.values import Duration, EvalError, KeyedList
 from fakecp.api.meta import Object
+from fakecp.cel import types
+from fakecp.cel.library import times
+from fakecp.cel.types import Type
+from fakecp.cel.values import Duration, EvalError, KeyedList
+from fakecp.gocompat import formats
 from fakecp.schema import structural
 from fakecp.schema.structural import EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE
 

@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from fakecp.api import field, go_values
-from fakecp.api.cel import program, types
-from fakecp.api.cel.program import Budget, Program
-from fakecp.api.cel.syntax import CompileError
-from fakecp.api.cel.types import Type
-from fakecp.api.cel.values import NONE, CostLimitExceeded, EvalError, Maybe
+from fakecp.api import field
 from fakecp.api.field import FieldError
 from fakecp.api.meta import Object
+from fakecp.cel import program, types
+from fakecp.cel.program import Budget, Program
+from fakecp.cel.syntax import CompileError
+from fakecp.cel.types import Type
+from fakecp.cel.values import NONE, CostLimitExceeded, EvalError, Maybe
+from fakecp.gocompat import go_values
 from fakecp.schema import json_path, rule_types, structural
 from fakecp.schema.structural import ABSENT, RULES
 

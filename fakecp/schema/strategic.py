@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from fakecp.api import go_values
 from fakecp.api.errors import BadRequest, StatusError
 from fakecp.api.meta import Object
+from fakecp.gocompat import go_values
 from fakecp.schema import patches
 from fakecp.schema.node import Node
 

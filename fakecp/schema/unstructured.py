@@ -6,7 +6,7 @@ That takes `2.0` for an integer, and has words of its own for a wrong type.
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from fakecp.api import go_values
+from fakecp.gocompat import go_values
 from fakecp.schema.decode import DecodeError, TypeMismatch
 
 T = TypeVar("T")

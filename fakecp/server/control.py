@@ -1,4 +1,4 @@
-"""The frame of the control API. Its routes are for cluster admins only; `cluster` supplies what they do."""
+"""The frame of the control API. Its routes are for cluster admins only; `fakecp.control` supplies what they do."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
@@ -18,10 +18,12 @@ T = TypeVar("T")
 
 
 def route(method: str, path: str, action: Callable[[Request], Awaitable[Any]]) -> Route:
-    """The action's result is sent as JSON; None is a Status of success."""
+    """The action's result is sent as JSON, unless it is a Response. None is a Status of success."""
 
     async def endpoint(request: Request) -> Response:
         result = await action(request)
+        if isinstance(result, Response):
+            return result
         return responses.json(errors.status(status="Success") if result is None else result)
 
     return Route(f"{PREFIX}/{path}", endpoint, methods=[method])
@@ -29,7 +31,7 @@ def route(method: str, path: str, action: Callable[[Request], Awaitable[Any]]) -
 
 async def body_as(model: type[T], request: Request) -> T:
     """The JSON body, checked against a dataclass. An empty body is an empty object."""
-    from fakecp.api import models
+    from fakecp.files import models
 
     try:
         return models.parse_json(model, await decoding.read_body(request.receive) or b"{}")

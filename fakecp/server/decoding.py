@@ -6,10 +6,10 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive
 
 from fakecp.api.errors import RequestEntityTooLarge, StatusError, UnsupportedMediaType
-from fakecp.api.protocols import PatchType
 from fakecp.registry import bodies, options, patching
 from fakecp.registry.request import Request, Source
 from fakecp.schema import builtin
+from fakecp.sdk.protocols import PatchType
 from fakecp.server import documents, protobuf
 from fakecp.server.negotiation import JSON, PROTOBUF, YAML
 

@@ -7,7 +7,8 @@ from typing import Any
 
 import orjson
 
-from fakecp.api import json_errors, nesting
+from fakecp.files import nesting
+from fakecp.gocompat import json_errors
 from fakecp.registry.request import Source
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -35,7 +36,7 @@ def read_json(body: bytes, *, merges_repeats: bool = False) -> tuple[Any, Source
 
 def read_yaml(body: bytes) -> tuple[Any, Source]:
     """Raises ValueError."""
-    from fakecp.api import yaml_text
+    from fakecp.files import yaml_text
 
     try:
         value, repeats = yaml_text.request_body(body)

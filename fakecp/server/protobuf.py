@@ -11,8 +11,8 @@ from typing import Any
 
 import orjson
 
-from fakecp.api import times
 from fakecp.api.meta import Object
+from fakecp.gocompat import times
 from fakecp.schema import builtin
 from fakecp.schema.node import Node
 

@@ -7,12 +7,13 @@ from typing import Any
 import orjson
 from starlette.responses import Response
 
-from fakecp.api import field, go_json
-from fakecp.api.clock import Clock
+from fakecp.api import field
 from fakecp.api.errors import BadRequest, NotAcceptable, StatusError
 from fakecp.api.meta import Object
+from fakecp.gocompat import go_json
 from fakecp.registry import scaling
 from fakecp.registry.request import Events, Executed, Listing, Plain, Reply, Request, Single, Stream, WatchEvent
+from fakecp.sdk.clock import Clock
 from fakecp.server import channels, negotiation, responses
 from fakecp.server.negotiation import JSON, YAML, Form
 

@@ -11,9 +11,9 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from fakecp.api import go_json
 from fakecp.api.errors import NotFound, StatusError
 from fakecp.auth.rbac import NotAuthorized
+from fakecp.gocompat import go_json
 from fakecp.server import web_socket
 from fakecp.server.negotiation import JSON, YAML
 
@@ -60,7 +60,7 @@ def plain(text: str, code: int = 200) -> Response:
 def encoded(value: Any, media: str, code: int = 200) -> Response:
     if media != YAML:
         return json(value, code)
-    from fakecp.api import yaml_text
+    from fakecp.files import yaml_text
 
     return Response(yaml_text.dump(value), code, media_type=YAML)
 

@@ -12,9 +12,10 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from fakecp.api import users
-from fakecp.api.clock import Clock
 from fakecp.api.errors import Conflict, StatusError, TooManyRequests
 from fakecp.api.users import Access
+from fakecp.sdk.clock import Clock
+from fakecp.sdk.resets import Resets
 from fakecp.server.faults import Faults, Match
 
 LOG_SIZE = 10_000
@@ -50,7 +51,7 @@ Needs = dict[str, dict[Need, bool]]
 
 
 class Traffic:
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, resets: Resets) -> None:
         self.faults = Faults()
         self.log: deque[Exchange] = deque(maxlen=LOG_SIZE)
         self.overflow = 0
@@ -61,8 +62,9 @@ class Traffic:
         self._clock = clock
         self._next_reset = asyncio.Event()
         self._watches: dict[asyncio.Task[Any], Access] = {}
+        resets.call(self._start_over, on_restore=False)
 
-    def resync(self) -> None:
+    def _start_over(self) -> None:
         self._next_reset.set()
         self._next_reset = asyncio.Event()
         self.resets += 1

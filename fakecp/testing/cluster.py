@@ -11,13 +11,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fakecp import kubeconfig as kubeconfigs
-from fakecp import manifests as manifest_files
-from fakecp import private_files
-from fakecp.api import conditions, meta, yaml_text
+from fakecp.api import conditions, meta
 from fakecp.api.errors import UsageError
 from fakecp.api.meta import Object
 from fakecp.api.resources import SERVICE_ACCOUNTS
+from fakecp.files import kubeconfig as kubeconfigs
+from fakecp.files import manifests as manifest_files
+from fakecp.files import private_files, yaml_text
 from fakecp.testing import diagnosis, staging
 from fakecp.testing.clock import ClusterClock
 from fakecp.testing.connection import ClusterError, Connection, escaped
@@ -53,6 +53,7 @@ class Cluster:
         preset: str | None = None,
         nodes: int | None = None,
         controllers: str | None = None,
+        extensions: Sequence[str] = (),
         manifests: Sequence[PathLike] = (),
         programs: Mapping[str, str] | None = None,
         program_env: Sequence[str] = (),
@@ -65,6 +66,7 @@ class Cluster:
         options = [f"--{name}={value}" for name, value in (named | {"seed": seed}).items() if value is not None]
         options += [f"--program={image}={command}" for image, command in (programs or {}).items()]
         options += [f"--program-env={name}" for name in program_env]
+        options += [f"--extension={each}" for each in ([extensions] if isinstance(extensions, str) else extensions)]
         paths = [manifests] if isinstance(manifests, str | os.PathLike) else manifests
         server = ServerProcess([*options, *(f"--filename={path}" for path in paths), *arguments])
         self._attach(server.kubeconfig, Connection.own(server.kubeconfig))

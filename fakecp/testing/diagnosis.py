@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from fakecp.api import conditions, meta, yaml_text
+from fakecp.api import conditions, meta
 from fakecp.api.meta import Object
+from fakecp.files import yaml_text
 from fakecp.testing.connection import Connection
 from fakecp.testing.objects import Objects, Overdue
 from fakecp.testing.requests import ClusterRequests

@@ -1,5 +1,6 @@
 """A server in a process of its own."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -27,6 +28,8 @@ class ServerProcess:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 start_new_session=True,
+                # Whatever this process can import can be an extension.
+                env=os.environ | {"FAKECP_EXTENSION_PATH": os.pathsep.join(sys.path)},
             )
         assert self._process.stdout is not None
         if not self._process.stdout.readline():

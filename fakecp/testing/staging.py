@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from fakecp.api import meta, workers
+from fakecp.api import meta
 from fakecp.api.meta import Object
+from fakecp.domain import workers
 from fakecp.testing.connection import ClusterError, Connection, ControlMissing
 from fakecp.testing.objects import Objects
 

@@ -5,9 +5,9 @@ These plugins see every write, so they only look for a configuration. What they 
 
 from collections.abc import Awaitable
 
-from fakecp.admission.plugin import Plugin
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
 from fakecp.api.resources import ADMISSION_POLICY_BINDINGS, MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 _EVERYTHING = Rule({"*"}, set(Operation))
 

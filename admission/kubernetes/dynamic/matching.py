@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from fakecp.admission.plugin import PluginContext
 from fakecp.api import labels, meta
-from fakecp.api.admission import AdmissionRequest
 from fakecp.api.errors import NotFound
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NAMESPACES, Resource
+from fakecp.sdk.admission import AdmissionRequest
+from fakecp.sdk.plugin import PluginContext
 
 
 def namespace_name(request: AdmissionRequest) -> str:

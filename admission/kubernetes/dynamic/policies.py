@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from fakecp.admission.kubernetes.dynamic import matching, verdicts
 from fakecp.admission.kubernetes.dynamic.view import View
-from fakecp.admission.plugin import PluginContext
 from fakecp.api import labels, meta
-from fakecp.api.admission import AdmissionRequest
 from fakecp.api.errors import StatusError
 from fakecp.api.meta import Object
 from fakecp.api.resources import ADMISSION_POLICIES, ADMISSION_POLICY_BINDINGS, Resource
+from fakecp.sdk.admission import AdmissionRequest
+from fakecp.sdk.plugin import PluginContext
 
 _EXEMPT = {
     ADMISSION_POLICIES.name,

@@ -7,11 +7,12 @@ from typing import Any
 import orjson
 
 from fakecp.admission.kubernetes.dynamic.view import View
-from fakecp.api import meta, webhooks
+from fakecp.api import meta
 from fakecp.api.errors import StatusError
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
-from fakecp.api.webhooks import CallError
+from fakecp.calls import webhooks
+from fakecp.calls.webhooks import CallError
 
 _GROUP = "admission.k8s.io"
 _RESPONSE = {"uid": str, "allowed": bool, "status": dict, "patch": str, "patchType": str, "warnings": list}

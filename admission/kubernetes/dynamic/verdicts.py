@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from fakecp.admission.kubernetes.dynamic import matching
 from fakecp.admission.kubernetes.dynamic.view import View
-from fakecp.admission.plugin import PluginContext
-from fakecp.api.cel import admission, program
-from fakecp.api.cel.admission import Evaluation, OutOfBudget, Scope
-from fakecp.api.cel.program import Budget
-from fakecp.api.cel.values import EvalError
 from fakecp.api.meta import Object
+from fakecp.cel import admission, program
+from fakecp.cel.admission import Evaluation, OutOfBudget, Scope
+from fakecp.cel.program import Budget
+from fakecp.cel.values import EvalError
+from fakecp.sdk.plugin import PluginContext
 
 MAX_ANNOTATION_LENGTH = 10 * 1024
 

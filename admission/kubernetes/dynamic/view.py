@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from fakecp.admission.kubernetes.dynamic import matching
-from fakecp.admission.plugin import PluginContext
 from fakecp.api import users
-from fakecp.api.admission import AdmissionRequest
 from fakecp.api.meta import Object
 from fakecp.api.resources import Resource
+from fakecp.sdk.admission import AdmissionRequest
+from fakecp.sdk.plugin import PluginContext
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class View:
 
     def inputs(self, context: PluginContext) -> dict[str, Any]:
         """The variables of an expression."""
-        from fakecp.api.cel.library import authorizer
+        from fakecp.cel.library import authorizer
 
         request, judge = self.request, context.authorizer
         where = (matching.namespace_name(request), request.name, request.subresource)

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 from fakecp.admission.kubernetes.dynamic import matching, reviews
 from fakecp.admission.kubernetes.dynamic.view import View
-from fakecp.admission.plugin import PluginContext
 from fakecp.api import meta
-from fakecp.api.admission import AdmissionRequest
 from fakecp.api.errors import Forbidden, InternalError, StatusError
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
 from fakecp.api.resources import MUTATING_WEBHOOKS
-from fakecp.api.webhooks import CallError
+from fakecp.calls.webhooks import CallError
+from fakecp.sdk.admission import AdmissionRequest
+from fakecp.sdk.plugin import PluginContext
 
 HookKey = tuple[str, str]
 
@@ -77,7 +77,7 @@ async def _wanted(context: PluginContext, request: AdmissionRequest, hook: Objec
 
 
 def _conditions_hold(context: PluginContext, hook: Object, view: View) -> bool:
-    from fakecp.api.cel import admission, values
+    from fakecp.cel import admission, values
 
     try:
         return admission.conditions_hold(hook["matchConditions"], view.inputs(context))

@@ -2,12 +2,12 @@ from collections.abc import Iterator
 
 from fakecp.admission.kubernetes.pod_security import policy
 from fakecp.admission.kubernetes.pod_security.policy import Standard
-from fakecp.admission.plugin import Plugin
 from fakecp.api import meta
-from fakecp.api.admission import AdmissionRequest, Operation, Rule
 from fakecp.api.field import quote
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NAMESPACES, PODS
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
+from fakecp.sdk.plugin import Plugin
 
 TEMPLATES = {
     "podtemplates": ("template",),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fakecp.admission.openshift.scc import definitions
 from fakecp.api import meta
 from fakecp.api.meta import Object
-from fakecp.api.openshift import MCS, SUPPLEMENTAL_GROUPS, UID_RANGE
+from fakecp.openshift import MCS, SUPPLEMENTAL_GROUPS, UID_RANGE
 
 Range = tuple[int, int]
 """First and last, both included."""

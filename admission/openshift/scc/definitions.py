@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from fakecp.admission.openshift.validator import Validator, on_writes
-from fakecp.admission.plugin import Plugin
 from fakecp.api import field, meta
-from fakecp.api.admission import AdmissionRequest
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.api.resources import SCCS
+from fakecp.sdk.admission import AdmissionRequest
+from fakecp.sdk.plugin import Plugin
 
 STRATEGIES = {
     "runAsUser": ("MustRunAs", "MustRunAsNonRoot", "MustRunAsRange", "RunAsAny"),

@@ -1,13 +1,13 @@
 from fakecp.admission.openshift.scc import allocation, defaults, ordering
 from fakecp.admission.openshift.scc.checks import Checks
 from fakecp.admission.openshift.validator import on_writes
-from fakecp.admission.plugin import Plugin
 from fakecp.api import field, meta, users
-from fakecp.api.admission import AdmissionRequest
 from fakecp.api.field import FieldError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NAMESPACES, SCCS
 from fakecp.api.users import Access
+from fakecp.sdk.admission import AdmissionRequest
+from fakecp.sdk.plugin import Plugin
 
 CHOSEN, REQUIRED = "openshift.io/scc", "openshift.io/required-scc"
 SUBJECT_TYPE = "security.openshift.io/validated-scc-subject-type"

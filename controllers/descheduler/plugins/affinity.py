@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from fakecp.api import meta, placement, pods
+from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.controllers.descheduler.handle import Handle
 from fakecp.controllers.descheduler.plugins.plugin import SelectingPlugin, eviction_order
 from fakecp.controllers.descheduler.snapshot import anti_affinity_terms
+from fakecp.domain import placement, pods
 
 
 class RemovePodsViolatingNodeTaints(SelectingPlugin):

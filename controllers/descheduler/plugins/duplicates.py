@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from fakecp.api import meta, placement, pods
+from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.controllers.descheduler.handle import Handle
 from fakecp.controllers.descheduler.plugins.plugin import NamespacedPlugin, owner_kinds
+from fakecp.domain import placement, pods
 
 
 class Group(NamedTuple):

@@ -5,11 +5,14 @@ from typing import Any
 
 from pydantic import NonNegativeInt
 
-from fakecp.api import conditions, meta, pods, times
+from fakecp.api import conditions, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object
 from fakecp.controllers.descheduler.decoding import Strict
 from fakecp.controllers.descheduler.handle import Handle
 from fakecp.controllers.descheduler.plugins.plugin import IncludeExclude, SelectingPlugin, owner_kinds
+from fakecp.domain import pods
+from fakecp.gocompat import times
 
 LIFETIME_STATES = {
     *("Pending", "Running", "Succeeded", "Failed", "Unknown"),
@@ -51,7 +54,7 @@ class ConditionFilter(Strict):
     reason: str = ""
     min_time_since_last_transition_seconds: NonNegativeInt | None = None
 
-    def matches(self, condition: Object, now: float) -> bool:
+    def matches(self, condition: Condition, now: float) -> bool:
         wanted = {"type": self.type, "status": self.status, "reason": self.reason}
         if any(value and condition.get(name) != value for name, value in wanted.items()):
             return False

@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
-from fakecp.api import meta, pods
+from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.controllers.descheduler.decoding import LabelSelector, Strict
 from fakecp.controllers.descheduler.default_evictor import PREFER_NO_EVICTION
 from fakecp.controllers.descheduler.handle import Handle
+from fakecp.domain import pods
 
 QOS_ORDER = ("BestEffort", "Burstable", "Guaranteed")
 

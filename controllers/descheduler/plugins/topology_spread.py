@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from fakecp.api import labels, meta, placement, pods
+from fakecp.api import labels, meta
 from fakecp.api.meta import Object
 from fakecp.controllers.descheduler.handle import Handle
 from fakecp.controllers.descheduler.plugins.plugin import SelectingPlugin, priority
 from fakecp.controllers.descheduler.snapshot import Snapshot
+from fakecp.domain import placement, pods
 
 KINDS = ("DoNotSchedule", "ScheduleAnyway")
 

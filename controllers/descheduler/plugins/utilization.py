@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from pydantic import NonNegativeInt
 
-from fakecp.api import meta, placement
+from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.controllers.descheduler.decoding import Strict
 from fakecp.controllers.descheduler.handle import Handle
 from fakecp.controllers.descheduler.plugins import usage
 from fakecp.controllers.descheduler.plugins.plugin import IncludeExclude, Plugin, eviction_order
 from fakecp.controllers.descheduler.plugins.usage import Load, Percentages, Usage
+from fakecp.domain import placement
 
 KUBERNETES_METRICS, PROMETHEUS = "KubernetesMetrics", "Prometheus"
 ONLY_THRESHOLDING_RESOURCES = "OnlyThresholdingResources"

@@ -1,12 +1,12 @@
 """Check the CEL in webhook configurations and policies."""
 
 from fakecp.api import field, names
-from fakecp.api.cel import admission
-from fakecp.api.cel.admission import Scope
-from fakecp.api.cel.program import InstantiationError
-from fakecp.api.cel.syntax import CompileError
 from fakecp.api.field import Errors, FieldError
 from fakecp.api.meta import Object
+from fakecp.cel import admission
+from fakecp.cel.admission import Scope
+from fakecp.cel.program import InstantiationError
+from fakecp.cel.syntax import CompileError
 from fakecp.kinds import checks
 
 MAX_CONDITIONS = 64

@@ -5,11 +5,11 @@ from collections.abc import Generator
 from typing import Any
 
 from fakecp.api import field, meta, names
-from fakecp.api.cel import admission, types
-from fakecp.api.cel.admission import Scope
-from fakecp.api.cel.syntax import CompileError
 from fakecp.api.field import Errors, FieldError
 from fakecp.api.meta import Object
+from fakecp.cel import admission, types
+from fakecp.cel.admission import Scope
+from fakecp.cel.syntax import CompileError
 from fakecp.kinds import checks, go_values
 from fakecp.kinds.admissionregistration import expressions, matching
 from fakecp.kinds.strategy import StatusRules, Strategy, age

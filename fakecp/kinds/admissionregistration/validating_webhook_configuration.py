@@ -1,8 +1,9 @@
 from typing import Any
 
-from fakecp.api import field, meta, names, webhooks
+from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.calls import webhooks
 from fakecp.kinds import checks, client_config
 from fakecp.kinds.admissionregistration import matching
 from fakecp.kinds.strategy import Strategy, age

@@ -3,13 +3,14 @@
 import re
 
 from fakecp.api import field, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.field import Errors, quote
 from fakecp.api.meta import Object
 
 ANNOTATION = "api-approved.kubernetes.io"
 
 
-def condition(crd: Object) -> Object | None:
+def condition(crd: Object) -> Condition | None:
     """None for a group that needs no approval."""
     if not f".{crd['spec']['group']}".endswith((".k8s.io", ".kubernetes.io")):
         return None

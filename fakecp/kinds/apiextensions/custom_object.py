@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from fakecp.api import field, go_values, meta, names, times
+from fakecp.api import field, meta, names
 from fakecp.api.field import Errors, FieldError, quote
 from fakecp.api.meta import Object
+from fakecp.gocompat import go_values, times
 from fakecp.kinds import metadata
 from fakecp.kinds.apiextensions import embedded
 from fakecp.kinds.strategy import Strategy, UpdateRules, text_at

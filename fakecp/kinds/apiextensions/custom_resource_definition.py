@@ -1,8 +1,10 @@
 from collections.abc import Iterable
 
-from fakecp.api import conditions, field, formats, meta, names, webhooks
+from fakecp.api import conditions, field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.calls import webhooks
+from fakecp.gocompat import formats
 from fakecp.kinds import client_config, metadata
 from fakecp.kinds.apiextensions import approval, custom_object, embedded, establishing, versions
 from fakecp.kinds.strategy import StatusRules, Strategy

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from fakecp.api import field, go_values
+from fakecp.api import field
 from fakecp.api.field import Errors, FieldError
 from fakecp.api.meta import Object
+from fakecp.gocompat import go_values
 from fakecp.kinds.apiextensions import embedded
 from fakecp.schema import json_schema, structural
 from fakecp.schema.structural import EMBEDDED, RULES, EmbeddedError

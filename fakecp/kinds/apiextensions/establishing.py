@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable
 
-from fakecp.api import conditions, field, meta, webhooks
+from fakecp.api import conditions, field, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object
+from fakecp.calls import webhooks
 from fakecp.kinds.apiextensions import approval
 
 _RESOURCE_NAMES = ("plural", "singular", "shortNames")
 _KINDS = ("kind", "listKind")
 
 
-def condition(kind: str, holds: bool, reason: str, message: str) -> Object:
+def condition(kind: str, holds: bool, reason: str, message: str) -> Condition:
     return {"type": kind, "status": str(holds), "reason": reason, "message": message}
 
 
@@ -45,7 +47,7 @@ def has_usable_authority(crd: Object) -> bool:
     return not bundle or webhooks.is_usable_bundle(bundle)
 
 
-def _established(crd: Object, accepted: Object) -> Object:
+def _established(crd: Object, accepted: Object) -> Condition:
     if accepted != crd["spec"]["names"]:
         return condition("Established", False, "NotAccepted", "not all names are accepted")
     if not has_usable_authority(crd):
@@ -58,7 +60,7 @@ def _listed(names: Object, *parts: str) -> list[str]:
     return [name for value in values for name in ([value] if isinstance(value, str) else value)]
 
 
-def _accept(wanted: Object, before: Object, taken: list[Object]) -> tuple[Object, Object]:
+def _accept(wanted: Object, before: Object, taken: list[Object]) -> tuple[Object, Condition]:
     accepted = dict(before)
     verdict = condition("NamesAccepted", True, "NoConflicts", "no conflicts found")
     for parts in (_RESOURCE_NAMES, _KINDS):

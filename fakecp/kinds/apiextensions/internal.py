@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from fakecp.api import go_values
 from fakecp.api.meta import Object
+from fakecp.gocompat import go_values
 
 # A field's zero value follows its name: `$` is text, `?` false, `#` zero, and nothing is null.
 _SCHEMA = """id$ $schema$ $ref description$ type$ nullable? format$ title$ default maximum exclusiveMaximum? minimum

@@ -3,10 +3,10 @@
 import re
 
 from fakecp.api import field
-from fakecp.api.cel import cost
-from fakecp.api.cel.syntax import CompileError
 from fakecp.api.field import Errors, FieldError
 from fakecp.api.meta import Object
+from fakecp.cel import cost
+from fakecp.cel.syntax import CompileError
 from fakecp.kinds.apiextensions import internal
 from fakecp.schema import json_path, rule_types
 from fakecp.schema.rules import Rule

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from fakecp.api import field, patterns
+from fakecp.api import field
 from fakecp.api.field import Errors, FieldError
 from fakecp.api.meta import Object
+from fakecp.gocompat import patterns
 from fakecp.schema.structural import EMBEDDED, INT_OR_STRING, LIST_KEYS, LIST_TYPE, MAP_TYPE, PRESERVE, RULES
 
 _ROOT, _ITEM, _FIELD = "at the root", "for specified array items", "for specified object fields"

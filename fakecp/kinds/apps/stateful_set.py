@@ -6,8 +6,7 @@ from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds import checks, go_values, metadata
 from fakecp.kinds.apps import workload
-from fakecp.kinds.core import claim_spec
-from fakecp.kinds.pod_spec import defaults, validation, warnings
+from fakecp.kinds.pod_spec import claim_spec, defaults, validation, warnings
 from fakecp.kinds.strategy import age
 from fakecp.schema import equality
 

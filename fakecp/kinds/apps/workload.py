@@ -54,8 +54,7 @@ class CountRules(StatusRules):
 
     def prepare_update(self, new: Object, old: Object) -> None:
         super().prepare_update(new, old)
-        # Its feature gate is off by default.
-        new["status"].pop("terminatingReplicas", None)
+        disabled.drop(new["status"], "terminatingReplicas", "DeploymentReplicaSetTerminatingReplicas")
 
     def validate_update(self, new: Object, old: Object) -> Errors:
         yield from super().validate_update(new, old)

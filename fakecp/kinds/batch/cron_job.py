@@ -2,9 +2,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from fakecp.api import cron, field, meta, times
+from fakecp.api import field, meta
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.gocompat import cron, times
 from fakecp.kinds import checks, go_values, metadata
 from fakecp.kinds.apps import workload
 from fakecp.kinds.batch import job, job_spec

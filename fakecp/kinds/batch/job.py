@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fakecp.api import conditions, field, labels, meta, names, times
+from fakecp.api import conditions, field, labels, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.api.protocols import Propagation
+from fakecp.gocompat import times
 from fakecp.kinds import checks, go_values, metadata
 from fakecp.kinds.apps import workload
 from fakecp.kinds.batch import job_spec, job_status
@@ -12,6 +12,7 @@ from fakecp.kinds.core import pod_rules
 from fakecp.kinds.pod_spec import defaults
 from fakecp.kinds.strategy import age, text_at
 from fakecp.schema import equality
+from fakecp.sdk.protocols import Propagation
 
 CONTROLLER_UID = "batch.kubernetes.io/controller-uid"
 _FROZEN = ("completionMode", "podFailurePolicy", "backoffLimitPerIndex", "managedBy", "successPolicy")

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from fakecp.api import field, names, pods
+from fakecp.api import field, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.domain import pods
 from fakecp.kinds import checks, go_values
 from fakecp.kinds.batch import indexes
 from fakecp.kinds.pod_spec import validation

@@ -1,9 +1,11 @@
 import base64
 from typing import Any
 
-from fakecp.api import conditions, field, meta, names, times
+from fakecp.api import conditions, field, meta, names
+from fakecp.api.conditions import Condition
 from fakecp.api.field import Errors, quote
 from fakecp.api.meta import Object
+from fakecp.gocompat import times
 from fakecp.kinds import checks, metadata, pem
 from fakecp.kinds.strategy import Strategy, UpdateRules, age, text_at
 
@@ -17,7 +19,7 @@ _VERDICTS = ("Approved", "Denied")
 _FINAL = (*_VERDICTS, "Failed")
 
 
-def _of_type(csr: Object, kind: str) -> list[Object]:
+def _of_type(csr: Object, kind: str) -> list[Condition]:
     return [condition for condition in conditions.of(csr) if condition["type"] == kind]
 
 

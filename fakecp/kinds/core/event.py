@@ -1,8 +1,9 @@
 from typing import Any
 
-from fakecp.api import field, meta, names, times
+from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.gocompat import times
 from fakecp.kinds.strategy import Strategy, text_at
 
 REFERENCE_FIELDS = ("kind", "namespace", "name", "uid", "apiVersion", "resourceVersion", "fieldPath")

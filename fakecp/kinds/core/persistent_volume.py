@@ -6,9 +6,9 @@ from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds import checks, go_values, metadata
-from fakecp.kinds.core import claim_spec, volume_sources
 from fakecp.kinds.core import persistent_volume_claim as claims
-from fakecp.kinds.pod_spec import defaults, node_selector
+from fakecp.kinds.core import volume_sources
+from fakecp.kinds.pod_spec import claim_spec, defaults, node_selector
 from fakecp.kinds.strategy import Strategy, age
 
 _ATTRIBUTES = "volumeAttributesClassName"

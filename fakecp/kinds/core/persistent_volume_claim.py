@@ -5,8 +5,7 @@ from fakecp.api import field, meta, names, quantity
 from fakecp.api.field import Errors, quote
 from fakecp.api.meta import Object
 from fakecp.kinds import go_values
-from fakecp.kinds.core import claim_spec
-from fakecp.kinds.pod_spec import defaults
+from fakecp.kinds.pod_spec import claim_spec, defaults
 from fakecp.kinds.strategy import StatusRules, Strategy, age
 from fakecp.schema import equality
 

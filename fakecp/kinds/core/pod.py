@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fakecp.api import field, meta, pods
+from fakecp.api import field, meta
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.domain import pods
 from fakecp.kinds import metadata
 from fakecp.kinds.core import pod_rules, pod_status, pod_subresources, pod_table
 from fakecp.kinds.pod_spec import annotations, defaults, disabled, scheduling, warnings

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
-from fakecp.api import field, meta, names, pods
+from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.domain import pods
 from fakecp.kinds import addresses, checks, go_values
 from fakecp.kinds.pod_spec import annotations, defaults, disabled
 from fakecp.kinds.strategy import StatusRules

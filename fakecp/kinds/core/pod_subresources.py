@@ -1,8 +1,9 @@
 """The subresources through which a pod's spec can change: `ephemeralcontainers` and `resize`."""
 
-from fakecp.api import field, meta, pods
+from fakecp.api import field, meta
 from fakecp.api.field import Errors, quote
 from fakecp.api.meta import Object
+from fakecp.domain import pods
 from fakecp.kinds import checks, go_values
 from fakecp.kinds.core import pod_rules
 from fakecp.kinds.pod_spec import annotations, defaults, disabled

@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from fakecp.api import conditions, meta, pods, times
+from fakecp.api import conditions, meta
 from fakecp.api.meta import Object
+from fakecp.domain import pods
+from fakecp.gocompat import times
 from fakecp.kinds.strategy import age
 
 
@@ -80,7 +82,7 @@ def _init_progress(pod: Object, sidecars: set[str]) -> tuple[list[Object], str |
 
 def _reason(pod: Object, init_reason: str | None) -> str:
     statuses = pod["status"].get("containerStatuses", ())
-    scheduled = conditions.find(conditions.of(pod), "PodScheduled") or {}
+    scheduled = conditions.named(pod, "PodScheduled")
     gated = "SchedulingGated" if scheduled.get("reason") == "SchedulingGated" else None
     reasons = (*map(_own_reason, statuses), init_reason, gated, pod["status"].get("reason"), pods.phase(pod))
     reason = next(filter(None, reasons), "")

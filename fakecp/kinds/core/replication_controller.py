@@ -4,11 +4,11 @@ from typing import Any
 from fakecp.api import field, meta
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
-from fakecp.api.protocols import Propagation
 from fakecp.kinds import checks, metadata
 from fakecp.kinds.apps import replica_set, workload
 from fakecp.kinds.pod_spec import validation
 from fakecp.kinds.strategy import text_at
+from fakecp.sdk.protocols import Propagation
 
 
 class ReplicationControllerStrategy(workload.TemplateStrategy):

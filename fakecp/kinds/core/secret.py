@@ -3,9 +3,10 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from fakecp.api import field, json_errors, meta, names
+from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.gocompat import json_errors
 from fakecp.kinds import metadata
 from fakecp.kinds.core import config_map
 from fakecp.kinds.strategy import Strategy, age, text_at

@@ -1,8 +1,9 @@
 import functools
 from typing import Any
 
-from fakecp.api import meta, pods, quantity
+from fakecp.api import meta, quantity
 from fakecp.api.meta import Object
+from fakecp.domain import pods
 from fakecp.kinds.strategy import Strategy
 
 

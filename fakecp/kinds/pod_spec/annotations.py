@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 
-from fakecp.api import field, meta, pods
+from fakecp.api import field, meta
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.domain import pods
 from fakecp.kinds import checks
 from fakecp.kinds.pod_spec import containers, scheduling
 from fakecp.schema import builtin, decode

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
-from fakecp.api import field, names, pods
+from fakecp.api import field, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.domain import pods
 from fakecp.kinds import checks, go_values
 from fakecp.kinds.pod_spec import defaults, environment, mounts, probes, resources, security
 

@@ -2,8 +2,9 @@
 
 import re
 
-from fakecp.api import meta, pods, quantity, resource_lists
+from fakecp.api import meta, quantity
 from fakecp.api.meta import Object
+from fakecp.domain import pods, resource_lists
 
 CONTAINER_GROUPS = ("initContainers", "containers", "ephemeralContainers")
 SIDES = ("limits", "requests")

@@ -2,9 +2,10 @@
 
 import re
 
-from fakecp.api import field, meta, names, pods
+from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
+from fakecp.domain import pods
 from fakecp.kinds import addresses, checks, metadata
 from fakecp.kinds.pod_spec import annotations, containers, resources, scheduling, security, volumes, windows
 

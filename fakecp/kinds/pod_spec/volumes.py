@@ -6,8 +6,7 @@ from fakecp.api import field, meta, names, quantity
 from fakecp.api.field import Errors, FieldError
 from fakecp.api.meta import Object
 from fakecp.kinds import checks, metadata
-from fakecp.kinds.core import claim_spec
-from fakecp.kinds.pod_spec import environment, vendor_volumes
+from fakecp.kinds.pod_spec import claim_spec, environment, vendor_volumes
 
 _HOST_PATH_TYPES = ("", "BlockDevice", "CharDevice", "Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket")
 _ONE_TYPE = "may not specify more than 1 volume type"

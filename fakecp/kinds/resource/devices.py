@@ -73,7 +73,7 @@ def selector(path: str, entry: Object) -> Errors:
 
 
 def _expression_problems(text: str) -> list[str]:
-    from fakecp.api.cel import program, syntax, types
+    from fakecp.cel import program, syntax, types
 
     members = {
         "driver": types.STRING,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fakecp.api import go_values
+from fakecp.gocompat import go_values
 from fakecp.schema.node import Node
 from fakecp.schema.ownership import field_sets, items
 

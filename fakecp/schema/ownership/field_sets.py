@@ -9,8 +9,8 @@ from typing import Any
 
 import orjson
 
-from fakecp.api import go_values
 from fakecp.api.field import quote
+from fakecp.gocompat import go_values
 
 FieldSet = dict[str, Any]
 Path = tuple[str, ...]

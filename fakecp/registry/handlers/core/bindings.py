@@ -1,10 +1,10 @@
 import dataclasses
 
 from fakecp.api import meta
-from fakecp.api.admission import Operation
 from fakecp.registry import bodies, options
 from fakecp.registry.handlers.core.pods_binding import Binding
 from fakecp.registry.request import Reply, Request
+from fakecp.sdk.admission import Operation
 
 
 class Bindings(Binding):

@@ -1,7 +1,7 @@
 from fakecp.api import meta
 from fakecp.api.errors import Conflict
 from fakecp.api.meta import Object
-from fakecp.registry import stored, writing
+from fakecp.registry import deleting, stored, writing
 from fakecp.registry.options import DeleteOptions
 from fakecp.registry.request import Request, Single
 from fakecp.storage.store import Record
@@ -25,7 +25,7 @@ class Namespaces(stored.Stored):
     async def remove_admitted(self, request: Request, current: Record, how: DeleteOptions) -> Single:
         namespace = current.object
         if not meta.is_deleting(namespace):
-            finalizers = stored.finalizers_after(
+            finalizers = deleting.finalizers_after(
                 namespace, how.propagation, request.served.strategy.default_propagation
             )
             now = self.backend.clock.timestamp()

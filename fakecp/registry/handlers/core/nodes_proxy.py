@@ -1,11 +1,11 @@
 import orjson
 
 from fakecp.registry import kubelets
-from fakecp.registry.reading import Reading
+from fakecp.registry.handler import Handler
 from fakecp.registry.request import Plain, Reply, Request
 
 
-class Proxy(Reading):
+class Proxy(Handler):
     async def get(self, request: Request) -> Reply:
         await kubelets.admit_connection(self.backend, request, "NodeProxyOptions", {"path": request.rest})
         page = kubelets.agent(self.backend).page((await self.require(request)).object, request.rest)

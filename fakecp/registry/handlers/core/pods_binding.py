@@ -1,15 +1,17 @@
 import contextlib
 import dataclasses
 
-from fakecp.api import conditions, errors, field, meta, pods
-from fakecp.api.admission import AdmissionRequest, Operation
+from fakecp.api import conditions, errors, field, meta
+from fakecp.api.conditions import Condition
 from fakecp.api.errors import BadRequest, Conflict, StatusError
 from fakecp.api.meta import Object
-from fakecp.registry import bodies, options, writing
+from fakecp.domain import pods
+from fakecp.registry import bodies, options, stored, writing
 from fakecp.registry.request import Reply, Request, Single
+from fakecp.sdk.admission import AdmissionRequest, Operation
 
 
-class Binding(writing.Writing):
+class Binding(stored.Stored):
     async def create(self, request: Request) -> Reply:
         options.check_write(request)
         return await self.bind(request, request.for_admission(Operation.CREATE, bodies.subresource_body(request), {}))
@@ -37,7 +39,7 @@ class Binding(writing.Writing):
         if obstacle := _obstacle(pod):
             subject = dataclasses.replace(request.resource, plural="pods/binding")
             raise Conflict.of(subject, request.name, f"pod {request.name} {obstacle}")
-        scheduled = {"type": "PodScheduled", "status": "True", "lastProbeTime": None}
+        scheduled: Condition = {"type": "PodScheduled", "status": "True", "lastProbeTime": None}
         status = dict(pod["status"])
         status["conditions"] = conditions.updated(conditions.of(pod), scheduled, self.backend.clock.timestamp())
         annotated = meta.with_metadata(pod, annotations=meta.annotations(pod) | meta.annotations(binding) or None)

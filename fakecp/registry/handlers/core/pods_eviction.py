@@ -1,18 +1,20 @@
 import contextlib
 import dataclasses
 
-from fakecp.api import budgets, conditions, errors, meta, pods, users
-from fakecp.api.admission import Operation
+from fakecp.api import conditions, errors, meta, users
+from fakecp.api.conditions import Condition
 from fakecp.api.errors import BadRequest, Conflict, Forbidden, StatusError, TooManyRequests
 from fakecp.api.meta import Object
 from fakecp.api.resources import POD_DISRUPTION_BUDGETS
-from fakecp.registry import bodies, options, stored
+from fakecp.domain import budgets, pods
+from fakecp.registry import bodies, deleting, options, stored
 from fakecp.registry.options import DeleteOptions
 from fakecp.registry.reader import StoreReader
 from fakecp.registry.request import Reply, Request, Single
 from fakecp.registry.writing import Overtaken
+from fakecp.sdk.admission import Operation
 
-DISRUPTED = {
+DISRUPTED: Condition = {
     "type": "DisruptionTarget",
     "status": "True",
     "reason": "EvictionByEvictionAPI",
@@ -83,7 +85,7 @@ class Eviction(stored.Stored):
         while True:
             current = await self.require(request)
             pod = current.object
-            stored.check_preconditions(request, pod, preconditions)
+            deleting.check_preconditions(request, pod, preconditions)
             marked = conditions.updated(conditions.of(pod), DISRUPTED, self.backend.clock.timestamp())
             with contextlib.suppress(Overtaken):
                 await self.commit(request, pod | {"status": pod["status"] | {"conditions": marked}}, current)

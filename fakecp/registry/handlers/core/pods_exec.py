@@ -1,14 +1,15 @@
 import urllib.parse
 
-from fakecp.api import meta, pods
+from fakecp.api import meta
 from fakecp.api.errors import BadRequest
 from fakecp.api.meta import Object
+from fakecp.domain import pods
 from fakecp.registry import kubelets, options
-from fakecp.registry.reading import Reading
+from fakecp.registry.handler import Handler
 from fakecp.registry.request import Executed, Reply, Request
 
 
-class Exec(Reading):
+class Exec(Handler):
     async def get(self, request: Request) -> Reply:
         command = urllib.parse.parse_qs(request.query_string, keep_blank_values=True).get("command", [])
         streams = {name: True for name in ("stdin", "stdout", "stderr", "tty") if options.flag(request.query, name)}

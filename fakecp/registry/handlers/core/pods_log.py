@@ -1,13 +1,15 @@
-from fakecp.api import field, pods, times
+from fakecp.api import field
 from fakecp.api.errors import BadRequest, Invalid
 from fakecp.api.field import Errors
-from fakecp.api.protocols import LogOptions
+from fakecp.domain import pods
+from fakecp.gocompat import times
 from fakecp.registry import kubelets, options
-from fakecp.registry.reading import Reading
+from fakecp.registry.handler import Handler
 from fakecp.registry.request import Plain, Reply, Request, Stream
+from fakecp.sdk.protocols import LogOptions
 
 
-class Log(Reading):
+class Log(Handler):
     async def get(self, request: Request) -> Reply:
         wanted = self._options(request)
         pod = (await self.require(request)).object

@@ -5,12 +5,12 @@ import ipaddress
 from collections.abc import Callable, Iterable, Sequence
 
 from fakecp.api import conditions, field, meta
-from fakecp.api.entropy import Entropy
 from fakecp.api.errors import InternalError, Invalid, StatusError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import IP_ADDRESSES, SERVICE_CIDRS, SERVICES
 from fakecp.kinds import addresses
 from fakecp.kinds.core import service_spec
+from fakecp.sdk.entropy import Entropy
 from fakecp.storage.store import Store
 
 NODE_PORTS = range(30000, 32768)

@@ -1,12 +1,14 @@
 import dataclasses
 import time
 
-from fakecp.api import field, meta, pods, times
+from fakecp.api import field, meta
 from fakecp.api.errors import BadRequest, Conflict, Invalid, NotFound
 from fakecp.api.field import Errors, quote
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NODES, PODS, SECRETS, SERVICE_ACCOUNTS, Resource
 from fakecp.auth.account_tokens import API_AUDIENCES
+from fakecp.domain import pods
+from fakecp.gocompat import times
 from fakecp.registry import bodies
 from fakecp.registry.managed.ownership import Ownership
 from fakecp.registry.reader import StoreReader

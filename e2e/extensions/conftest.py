@@ -1,0 +1,1 @@
+from e2e.reliability.conftest import refusal  # noqa: F401

@@ -1,0 +1,1 @@
+"""Calls from the API server to servers of its users."""

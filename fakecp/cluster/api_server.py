@@ -1,0 +1,45 @@
+"""What kube-apiserver is by itself: its kinds, its admission plugins and the objects that it makes."""
+
+from fakecp.admission import kubernetes
+from fakecp.api.meta import Object
+from fakecp.api.resources import CONFIG_MAPS, ENDPOINT_SLICES, ENDPOINTS, Resource
+from fakecp.schema import builtin
+from fakecp.sdk.extension import BuiltInKinds, Extension, Seeder
+
+ADDRESS, PORT = "192.0.2.1", 6443
+"""Where the `kubernetes` Service says that the server is. Endpoints may not name the loopback address."""
+
+
+def _object(resource: Resource, metadata: Object, **fields: object) -> Object:
+    return {"kind": resource.kind, "apiVersion": resource.api_version, "metadata": metadata, **fields}
+
+
+def _own_endpoints() -> list[Object]:
+    named, ports = {"name": "kubernetes", "namespace": "default"}, [{"name": "https", "port": PORT, "protocol": "TCP"}]
+    return [
+        _object(
+            ENDPOINTS,
+            named | {"labels": {"endpointslice.kubernetes.io/skip-mirror": "true"}},
+            subsets=[{"addresses": [{"ip": ADDRESS}], "ports": ports}],
+        ),
+        _object(
+            ENDPOINT_SLICES,
+            named | {"generation": 1, "labels": {"kubernetes.io/service-name": "kubernetes"}},
+            addressType="IPv4",
+            endpoints=[{"addresses": [ADDRESS], "conditions": {"ready": True}}],
+            ports=ports,
+        ),
+    ]
+
+
+async def _seed(seeder: Seeder) -> None:
+    objects = [obj for objects in builtin.read_table("bootstrap").values() for obj in objects]
+    for service in (obj for obj in objects if obj["kind"] == "Service"):
+        service["spec"]["ports"][0]["targetPort"] = PORT
+    tracking = {"name": "kube-apiserver-legacy-service-account-token-tracking", "namespace": "kube-system"}
+    since = {"since": seeder.clock.timestamp()[:10]}
+    seeder.plant([*objects, *_own_endpoints(), _object(CONFIG_MAPS, tracking, data=since)])
+
+
+def api_server() -> Extension:
+    return Extension("api-server", kubernetes.PLUGINS, seed=_seed, kinds=[BuiltInKinds(builtin.table("resources"))])

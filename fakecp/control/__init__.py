@@ -1,0 +1,1 @@
+"""The control API: time, reset, faults, the request log, snapshots and why."""

@@ -1,0 +1,1 @@
+"""Reading and writing what people save: YAML, manifests, settings and kubeconfigs."""

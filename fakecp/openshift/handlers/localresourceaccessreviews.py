@@ -1,0 +1,3 @@
+from fakecp.openshift.handlers.resourceaccessreviews import WhoCan
+
+HANDLER = WhoCan

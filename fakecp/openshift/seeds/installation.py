@@ -1,0 +1,30 @@
+"""The CRDs, configuration objects, SCCs and roles, in the order in which they can be stored."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import orjson
+
+from fakecp.api import meta
+from fakecp.api.meta import Object
+from fakecp.kinds.apiextensions import establishing
+from fakecp.openshift.seeds import feature_sets, policy, sccs, singletons
+from fakecp.sdk.extension import Seeder
+from fakecp.sdk.plugin import OpenShiftRules
+
+CRDS = Path(__file__).parent.with_name("crds")
+
+
+async def seed(seeder: Seeder, *, single_node: bool) -> None:
+    now = seeder.clock.timestamp()
+    seeder.plant(establishing.established(crd, now) for crd in _definitions(seeder.openshift_rules))
+    configuration = singletons.objects(seeder.entropy.uid(), now, single_node=single_node)
+    seeder.plant([*configuration, *sccs.objects(), *policy.objects()])
+
+
+def _definitions(rules: OpenShiftRules) -> Iterator[Object]:
+    for file in sorted(CRDS.glob("*.json")):
+        crd = orjson.loads(file.read_bytes())
+        if meta.name(crd) == feature_sets.CRD_NAME and rules == "current":
+            feature_sets.tighten(crd)
+        yield crd

@@ -1,0 +1,68 @@
+"""The configuration objects that operators read, in their defaulted form."""
+
+from collections.abc import Iterator
+
+from fakecp.api.meta import Object
+from fakecp.openshift import DEFAULT_DOMAIN
+
+VERSION = "4.21.0"
+"""The release that is built on Kubernetes 1.34."""
+NETWORK = {
+    "networkType": "OVNKubernetes",
+    "clusterNetwork": [{"cidr": "10.128.0.0/14", "hostPrefix": 23}],
+    "serviceNetwork": ["10.96.0.0/16"],
+}
+OPERATOR = {"managementState": "Managed", "logLevel": "Normal", "operatorLogLevel": "Normal"}
+
+
+def objects(cluster_id: str, now: str, *, single_node: bool) -> Iterator[Object]:
+    platform = {"platformSpec": {"type": "None"}}
+    yield _object("config", "Infrastructure", platform, status=_infrastructure_status(single_node))
+    yield _object("config", "ClusterVersion", {"clusterID": cluster_id}, name="version", status=_version_status(now))
+    yield _object("config", "Network", NETWORK, status=NETWORK | {"clusterNetworkMTU": 1400})
+    yield _object("config", "APIServer", {"audit": {"profile": "Default"}})
+    yield _object("config", "FeatureGate", {}, status={"featureGates": [{"version": VERSION}]})
+    yield _object("config", "Ingress", {"domain": DEFAULT_DOMAIN})
+    yield _object("config", "Scheduler", {"mastersSchedulable": single_node})
+    for kind in ("Node", "OAuth", "Proxy"):
+        yield _object("config", kind, {})
+    yield _object("operator", "Storage", OPERATOR)
+    yield _object("operator", "KubeControllerManager", OPERATOR | {"useMoreSecureServiceCA": False})
+    resolvers = {"policy": "Sequential", "upstreams": [{"type": "SystemResolvConf", "port": 53}]}
+    status = {"clusterDomain": "cluster.local", "clusterIP": "10.96.0.10"}
+    yield _object("operator", "DNS", OPERATOR | {"upstreamResolvers": resolvers}, name="default", status=status)
+
+
+def _object(group: str, kind: str, spec: Object, name: str = "cluster", **more: Object) -> Object:
+    metadata = {"name": name, "generation": 1}
+    return {"apiVersion": f"{group}.openshift.io/v1", "kind": kind, "metadata": metadata, "spec": spec, **more}
+
+
+def _infrastructure_status(single_node: bool) -> Object:
+    topology = "SingleReplica" if single_node else "HighlyAvailable"
+    return {
+        "infrastructureName": "fakecp",
+        "apiServerURL": "https://api.fakecp.test:6443",
+        "apiServerInternalURI": "https://api-int.fakecp.test:6443",
+        "platform": "None",
+        "platformStatus": {"type": "None"},
+        "controlPlaneTopology": topology,
+        "infrastructureTopology": topology,
+        "cpuPartitioning": "AllNodes" if single_node else "None",
+    }
+
+
+def _version_status(now: str) -> Object:
+    release = {"version": VERSION, "image": f"openshift/release:{VERSION}"}
+    return {
+        "desired": release,
+        "history": [release | {"state": "Completed", "startedTime": now, "completionTime": now, "verified": False}],
+        "availableUpdates": None,
+        "observedGeneration": 1,
+        "versionHash": "",
+        "conditions": [
+            {"type": "Available", "status": "True", "message": f"Done applying {VERSION}"},
+            {"type": "Failing", "status": "False"},
+            {"type": "Progressing", "status": "False", "message": f"Cluster version is {VERSION}"},
+        ],
+    }

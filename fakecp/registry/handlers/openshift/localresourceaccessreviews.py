@@ -1,3 +1,0 @@
-from fakecp.registry.handlers.openshift.resourceaccessreviews import WhoCan
-
-HANDLER = WhoCan

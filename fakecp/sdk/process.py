@@ -1,0 +1,28 @@
+"""What a program knows of the container that it stands in for."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from fakecp.api.meta import Object
+
+
+@dataclass(frozen=True)
+class Process:
+    """A container as its program sees it. The program's Context acts under the pod's service account."""
+
+    pod: Object
+    container: Object
+    env: Mapping[str, str]
+    files: Mapping[str, bytes]
+    """Mounted ConfigMaps and Secrets by absolute path, as they were when the container started."""
+    log: Callable[[str], None]
+    """Adds a line to what `kubectl logs` shows."""
+    exit: Callable[[int], None]
+    """Ends the container with this code. The program is stopped soon after."""
+    pass_probe: Callable[[], None] = lambda: None
+    """Lets the container become ready, for a program that `answers_probes`."""
+
+    @property
+    def arguments(self) -> list[str]:
+        """Without the command itself."""
+        return [*self.container.get("command", ())[1:], *self.container.get("args", ())]
