@@ -11,7 +11,7 @@ CONTROLLERS = (
     ),
     ControllerEntry(
         "serviceaccount-token-controller",
-        "policy.token_secrets:TokenSecrets",
+        "fakecp.controllers.policy.token_secrets:TokenSecrets",
         User(f"system:{CONTROLLER_MANAGER}"),
         aliases=("serviceaccount-token",),
     ),
