@@ -21,7 +21,8 @@ MANAGEMENT_POD = manifests.pod(
     {"target.workload.openshift.io/management": '{"effect": "PreferredDuringScheduling"}'},
     containers=[manifests.container(cpu="400m", memory="64Mi")],
 )
-NOT_ALLOWED = 'the pod namespace "default" does not allow the workload type management'
+ELSEWHERE = manifests.namespace("elsewhere", {"workload.openshift.io/allowed": "other"})
+NOT_ALLOWED = 'the pod namespace "elsewhere" does not allow the workload type management'
 HOG = manifests.pod("hog", {"fakecp.test/memory-usage": "16Gi"}, nodeName="worker-0")
 MANY_INIT_CONTAINERS = manifests.pod(
     "starter",
@@ -104,20 +105,20 @@ def test_client_runs_a_deployment_from_creation_to_deletion(fake_cluster):
 @with_kubectl
 @on_sno
 def test_kubectl_sees_a_management_pod_partitioned_or_refused(fake_cluster):
-    fake_cluster.apply(PLATFORM)
+    fake_cluster.apply([PLATFORM, ELSEWHERE])
     apply_with_kubectl(fake_cluster, MANAGEMENT_POD, "-n", "platform")
     fake_cluster.kubectl("-n", "platform", "wait", "--for=condition=Ready", "pod/agent")
     pod = json.loads(fake_cluster.kubectl("-n", "platform", "get", "pod", "agent", "-o", "json"))
     assert pod["spec"]["containers"][0]["resources"]["requests"] == {CORES: "400", "memory": "64Mi"}
     assert pod["metadata"]["annotations"]["resources.workload.openshift.io/app"] == '{"cpushares":409}'
     with pytest.raises(fakecp.ClusterError, match=f"Forbidden.*{NOT_ALLOWED}"):
-        apply_with_kubectl(fake_cluster, MANAGEMENT_POD)
+        apply_with_kubectl(fake_cluster, MANAGEMENT_POD, "-n", "elsewhere")
 
 
 @on_sno
 def test_client_sees_a_management_pod_partitioned_or_refused(fake_cluster):
     core = CoreV1Api(fake_cluster.api_client)
-    fake_cluster.apply(PLATFORM)
+    fake_cluster.apply([PLATFORM, ELSEWHERE])
     pod = core.create_namespaced_pod("platform", MANAGEMENT_POD)
     assert pod.spec.containers[0].resources.requests == {CORES: "400", "memory": "64Mi"}
     assert pod.spec.containers[0].resources.limits == {CORES: "400"}
@@ -125,7 +126,7 @@ def test_client_sees_a_management_pod_partitioned_or_refused(fake_cluster):
     fake_cluster.settle()
     assert core.read_namespaced_pod("agent", "platform").status.phase == "Running"
     with pytest.raises(ApiException) as refusal:
-        core.create_namespaced_pod("default", MANAGEMENT_POD)
+        core.create_namespaced_pod("elsewhere", MANAGEMENT_POD)
     assert refusal.value.status == 403
     assert json.loads(refusal.value.body)["message"].endswith(NOT_ALLOWED)
 

@@ -26,7 +26,7 @@ PROTOBUF = re.compile(r"TestAllTypes|google\.protobuf\.\w+\s*\{|object_value|enu
 def parse(tokens: list[str]) -> Message:
     """Protobuf's text format, from its tokens in reverse order. Every field is a list."""
     message: Message = defaultdict(list)
-    while tokens and (name := tokens.pop()) not in "}>":
+    while (name := tokens.pop()) not in "}>":
         if name in ",;":
             continue
         if tokens[-1] == ":":
@@ -114,7 +114,9 @@ def outcome(case: Message) -> str:
 def cases(folder: Path) -> Iterator[tuple[str, Message]]:
     for file in sorted((folder / "tests/simple/testdata").glob("*.textproto")):
         tokens = [token for token in TOKEN.findall(file.read_text()) if token]
-        yield from ((file.stem, case) for section in parse(tokens[::-1])["section"] for case in section["test"])
+        yield from (
+            (file.stem, case) for section in parse(["}", *reversed(tokens)])["section"] for case in section["test"]
+        )
 
 
 def main() -> int:

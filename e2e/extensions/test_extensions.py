@@ -21,7 +21,7 @@ def test_its_plugin_and_controller_act_and_tell_why(fake_cluster):
     (pod,) = fake_cluster.apply(manifests.pod("a"))
     assert (pod["metadata"]["labels"], counted(fake_cluster)) == ({"team": "blue"}, {"n": "1"})
     story = fake_cluster.why("pod/a")["text"]
-    assert "sample/Label set metadata.labels" in story
+    assert "sample/Label changed metadata.labels" in story
     assert "counted: It is pod number 1." in story
 
 
