@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from fakecp.cluster.features import openshift
+from fakecp.openshift.seeds import installation
 
 UPSTREAM = sorted((Path(__file__).parents[3] / "shared/data/openshift-crds").glob("*.yaml"))
 each_upstream_crd = pytest.mark.parametrize("file", UPSTREAM, ids=[file.stem for file in UPSTREAM])
@@ -24,7 +24,7 @@ def facts(schema, path=""):
 @each_upstream_crd
 def test_names_scopes_types_enums_and_defaults_are_upstreams(file):
     theirs = yaml.load(file.read_bytes(), yaml.CSafeLoader)
-    ours = json.loads((openshift.CRDS / f"{theirs['metadata']['name']}.json").read_bytes())["spec"]
+    ours = json.loads((installation.CRDS / f"{theirs['metadata']['name']}.json").read_bytes())["spec"]
     assert (ours["scope"], ours["names"]["kind"]) == (theirs["spec"]["scope"], theirs["spec"]["names"]["kind"])
     assert set(ours["names"].get("shortNames", ())) >= set(theirs["spec"]["names"].get("shortNames", ()))
     (our_version,), (their_version,) = ours["versions"], theirs["spec"]["versions"]
