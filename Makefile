@@ -34,6 +34,7 @@ tables: $(VENV)/.installed-dev tools
 	$(VENV)/bin/python -m tools.generate_tables
 	$(VENV)/bin/python -m tools.generate_openshift_table
 	$(VENV)/bin/python -m tools.generate_crds
+	$(VENV)/bin/python -m fakecp.storage.tables
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	test -d $(VENV) || $(PYTHON) -m venv $(VENV)

@@ -9,6 +9,7 @@ from pathlib import Path
 from fakecp.cluster.presets import PRESETS
 from fakecp.registry import lookup
 from fakecp.registry.catalog import Catalog
+from fakecp.storage import tables
 from tools import generate_crds
 
 ROOT = Path(__file__).parent.parent
@@ -52,3 +53,7 @@ def test_every_kind_has_its_rules_and_every_handler_is_in_use():
 
 def test_committed_crds_are_what_the_models_generate():
     assert {file.name: file.read_text() for file in generate_crds.FOLDER.iterdir()} == generate_crds.files()
+
+
+def test_committed_statements_are_what_the_tables_compile_to():
+    assert tables.COMPILED.read_text() == tables.compiled()
