@@ -3,6 +3,16 @@
 Here are the names that its parts share.
 """
 
+from fakecp.api.resources import Resource
+
+VERSION = "4.21.0"
+"""The release that is built on Kubernetes 1.34."""
+
+API_SERVICES = Resource("apiregistration.k8s.io", "v1", "apiservices", "APIService", namespaced=False)
+FEATURE_GATES = Resource("config.openshift.io", "v1", "featuregates", "FeatureGate", namespaced=False)
+
+TRUST_LABEL = "config.openshift.io/inject-trusted-cabundle"
+
 # The namespace annotations that a controller allocates and that security context constraints read.
 UID_RANGE = "openshift.io/sa.scc.uid-range"
 SUPPLEMENTAL_GROUPS = "openshift.io/sa.scc.supplemental-groups"

@@ -15,11 +15,13 @@ from fakecp.sdk.plugin import OpenShiftRules
 CRDS = Path(__file__).parent.with_name("crds")
 
 
-async def seed(seeder: Seeder, *, single_node: bool) -> None:
+async def seed(seeder: Seeder, *, enforcing: bool, single_node: bool) -> None:
     now = seeder.clock.timestamp()
     seeder.plant(establishing.established(crd, now) for crd in _definitions(seeder.openshift_rules))
     configuration = singletons.objects(seeder.entropy.uid(), now, single_node=single_node)
     seeder.plant([*configuration, *sccs.objects(), *policy.objects()])
+    if enforcing:
+        seeder.plant(singletons.cluster_operators())
 
 
 def _definitions(rules: OpenShiftRules) -> Iterator[Object]:

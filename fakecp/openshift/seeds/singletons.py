@@ -3,15 +3,29 @@
 from collections.abc import Iterator
 
 from fakecp.api.meta import Object
-from fakecp.openshift import DEFAULT_DOMAIN
+from fakecp.openshift import DEFAULT_DOMAIN, VERSION
+from fakecp.openshift.seeds import feature_sets
 
-VERSION = "4.21.0"
-"""The release that is built on Kubernetes 1.34."""
 NETWORK = {
     "networkType": "OVNKubernetes",
     "clusterNetwork": [{"cidr": "10.128.0.0/14", "hostPrefix": 23}],
     "serviceNetwork": ["10.96.0.0/16"],
 }
+CAPABILITIES = ["ImageRegistry", "Ingress", "OperatorLifecycleManager", "Storage"]
+"""The optional parts of OpenShift of which something is here."""
+ABSENT_CAPABILITIES = [
+    *("Build", "CSISnapshot", "CloudControllerManager", "CloudCredential", "Console", "DeploymentConfig"),
+    *("Insights", "MachineAPI", "NodeTuning", "OperatorLifecycleManagerV1", "baremetal"),
+    *("marketplace", "openshift-samples"),
+]
+CLUSTER_OPERATORS = (
+    *("authentication", "config-operator", "dns", "etcd", "image-registry", "ingress", "kube-apiserver"),
+    *("kube-controller-manager", "kube-scheduler", "kube-storage-version-migrator", "machine-approver"),
+    *("machine-config", "monitoring", "network", "openshift-apiserver", "openshift-controller-manager"),
+    *("operator-lifecycle-manager", "operator-lifecycle-manager-catalog", "operator-lifecycle-manager-packageserver"),
+    *("service-ca", "storage"),
+)
+"""Those of a cluster with these capabilities."""
 OPERATOR = {"managementState": "Managed", "logLevel": "Normal", "operatorLogLevel": "Normal"}
 
 
@@ -21,7 +35,7 @@ def objects(cluster_id: str, now: str, *, single_node: bool) -> Iterator[Object]
     yield _object("config", "ClusterVersion", {"clusterID": cluster_id}, name="version", status=_version_status(now))
     yield _object("config", "Network", NETWORK, status=NETWORK | {"clusterNetworkMTU": 1400})
     yield _object("config", "APIServer", {"audit": {"profile": "Default"}})
-    yield _object("config", "FeatureGate", {}, status={"featureGates": [{"version": VERSION}]})
+    yield _object("config", "FeatureGate", {}, status=feature_sets.status({}))
     yield _object("config", "Ingress", {"domain": DEFAULT_DOMAIN})
     yield _object("config", "Scheduler", {"mastersSchedulable": single_node})
     for kind in ("Node", "OAuth", "Proxy"):
@@ -31,6 +45,14 @@ def objects(cluster_id: str, now: str, *, single_node: bool) -> Iterator[Object]
     resolvers = {"policy": "Sequential", "upstreams": [{"type": "SystemResolvConf", "port": 53}]}
     status = {"clusterDomain": "cluster.local", "clusterIP": "10.96.0.10"}
     yield _object("operator", "DNS", OPERATOR | {"upstreamResolvers": resolvers}, name="default", status=status)
+
+
+def cluster_operators() -> Iterator[Object]:
+    healthy = {"Available": "True", "Progressing": "False", "Degraded": "False", "Upgradeable": "True"}
+    for name in CLUSTER_OPERATORS:
+        conditions = [{"type": kind, "status": status, "reason": "AsExpected"} for kind, status in healthy.items()]
+        status = {"conditions": conditions, "versions": [{"name": "operator", "version": VERSION}], "extension": None}
+        yield _object("config", "ClusterOperator", {}, name=name, status=status)
 
 
 def _object(group: str, kind: str, spec: Object, name: str = "cluster", **more: Object) -> Object:
@@ -58,6 +80,10 @@ def _version_status(now: str) -> Object:
         "desired": release,
         "history": [release | {"state": "Completed", "startedTime": now, "completionTime": now, "verified": False}],
         "availableUpdates": None,
+        "capabilities": {
+            "enabledCapabilities": CAPABILITIES,
+            "knownCapabilities": sorted([*CAPABILITIES, *ABSENT_CAPABILITIES]),
+        },
         "observedGeneration": 1,
         "versionHash": "",
         "conditions": [

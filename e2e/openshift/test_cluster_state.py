@@ -1,0 +1,38 @@
+"""What operators read about the cluster when they start."""
+
+import pytest
+
+
+def gates(cluster):
+    """As library-go does, this picks the entry of the ClusterVersion's version."""
+    version = cluster.get("clusterversion/version")["status"]["history"][0]["version"]
+    (entry,) = (
+        each for each in cluster.get("featuregate/cluster")["status"]["featureGates"] if each["version"] == version
+    )
+    return {gate["name"]: name == "enabled" for name in ("enabled", "disabled") for gate in entry[name]}
+
+
+def test_the_gates_follow_the_feature_set(fake_cluster):
+    before = gates(fake_cluster)
+    assert (before["ImageVolume"], before["OpenShiftPodSecurityAdmission"]) == (True, False)
+    fake_cluster.patch("featuregate/cluster", {"spec": {"featureSet": "TechPreviewNoUpgrade"}})
+    after = gates(fake_cluster)
+    assert after.keys() == before.keys()
+    assert (after["ImageVolume"], after["OpenShiftPodSecurityAdmission"], after["EventedPLEG"]) == (True, True, False)
+
+
+def test_custom_gates_are_laid_over_the_default_ones_and_a_staged_status_stays(fake_cluster):
+    before = gates(fake_cluster)
+    custom = {"enabled": ["Mine"], "disabled": ["ImageVolume"]}
+    fake_cluster.patch("featuregate/cluster", {"spec": {"featureSet": "CustomNoUpgrade", "customNoUpgrade": custom}})
+    assert gates(fake_cluster) == before | {"Mine": True, "ImageVolume": False}
+    staged = {"featureGates": [{"version": "4.21.0", "enabled": [{"name": "Only"}], "disabled": []}]}
+    fake_cluster.patch("featuregate/cluster", {"status": staged}, subresource="status")
+    assert gates(fake_cluster) == {"Only": True}
+
+
+@pytest.mark.needs("kubectl")
+@pytest.mark.fake_cluster(preset="openshift")
+def test_the_cluster_operators_are_available(fake_cluster):
+    row = fake_cluster.kubectl("get", "co", "kube-apiserver", "--no-headers").split()
+    assert row[:5] == ["kube-apiserver", "4.21.0", "True", "False", "False"]
