@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from fakecp.controllers.scheduler import node_fit
+from fakecp.controllers.scheduler.devices import Devices
 from fakecp.controllers.scheduler.node_fit import MAX_SCORE, Verdict
 from fakecp.controllers.scheduler.pod_affinity import PodAffinity
-from fakecp.controllers.scheduler.refusal import NoNodeCanFit, Refusal
+from fakecp.controllers.scheduler.refusal import Refusal
 from fakecp.controllers.scheduler.spread import Spread
 from fakecp.controllers.scheduler.state import ClusterState, NodeInfo, PodInfo
 from fakecp.controllers.scheduler.volumes import Volumes
@@ -21,12 +22,11 @@ class Attempt:
     """Raises NoNodeCanFit. It is valid until the state changes."""
 
     def __init__(self, pod: PodInfo, state: ClusterState, client: Client, verdicts: Verdicts, profile: str) -> None:
-        if pod.pod["spec"].get("resourceClaims"):
-            raise NoNodeCanFit("fakecp's scheduler does not implement spec.resourceClaims")
         self._pod, self._verdicts, self._profile = pod, verdicts, profile
         self.volumes = Volumes(pod, state, client)
         self._spread = Spread(pod, state, client)
         self._affinity = PodAffinity(pod, state, client)
+        self.devices = Devices(pod.pod, client) if "resourceClaims" in pod.pod["spec"] else None
 
     def refusal(self, node: NodeInfo) -> Refusal | None:
         version, verdict = self._verdicts.get(node, (0, None))
@@ -34,7 +34,11 @@ class Attempt:
             verdict = node_fit.judge(self._pod, node, self._profile)
             self._verdicts[node] = (node.version, verdict)
         return (
-            verdict.refusal or self.volumes.refusal(node) or self._spread.refusal(node) or self._affinity.refusal(node)
+            verdict.refusal
+            or self.volumes.refusal(node)
+            or self._spread.refusal(node)
+            or self._affinity.refusal(node)
+            or (self.devices.refusal(node) if self.devices else None)
         )
 
     def scores(self, nodes: Sequence[NodeInfo]) -> list[int]:

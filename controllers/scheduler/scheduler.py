@@ -6,10 +6,10 @@ from fakecp.api import conditions, meta, resources
 from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NODES, PODS
-from fakecp.controllers.scheduler import node_fit, queue, refusal
+from fakecp.controllers.scheduler import devices, node_fit, queue, refusal
 from fakecp.controllers.scheduler.attempt import Attempt, Verdicts
 from fakecp.controllers.scheduler.preemption import Candidate, Preemption
-from fakecp.controllers.scheduler.refusal import NoNodeCanFit, Refusal
+from fakecp.controllers.scheduler.refusal import NoNodeCanFit, Refusal, SchedulingError
 from fakecp.controllers.scheduler.state import ClusterState, NodeInfo, PodInfo
 from fakecp.domain import pods
 from fakecp.sdk.controller import Context, Controller, Watch
@@ -36,7 +36,7 @@ class Scheduler(Controller[ObjectKey]):
     def watches(self) -> Iterable[Watch[ObjectKey]]:
         yield Watch(NODES, self._node_changed)
         yield Watch(PODS, self._pod_changed)
-        for resource in _STORAGE:
+        for resource in (*_STORAGE, *devices.WATCHED):
             yield Watch(resource, lambda old, new: self._queue.wake())
         yield Watch(resources.SCHEDULER_CONFIGS, self._config_changed)
 
@@ -80,15 +80,18 @@ class Scheduler(Controller[ObjectKey]):
         self._queue.drop(key)
         # Parked from the start, so that a change during one of the writes below wakes it.
         self._queue.park(found)
+        if "resourceClaims" in found["spec"] and devices.claims_of(found, self.client) is None:
+            return
         if not self._state.nodes:
             await self._report_unschedulable(found, "no nodes available to schedule pods", {})
             return
         try:
             await self._place(PodInfo(found))
         except NoNodeCanFit as why:
-            # The odd ending is upstream's: a later plugin misses the state that this refusal kept it from writing.
-            message = f"0/{len(self._state.nodes)} nodes are available: {why}. not found"
-            await self._report_unschedulable(found, message, {})
+            await self._report_unschedulable(found, why.message(len(self._state.nodes)), {})
+        except SchedulingError as error:
+            message = f'running "DynamicResources" filter plugin: {error}'
+            await self._report_unschedulable(found, message, {}, reason="SchedulerError")
 
     async def _place(self, pod: PodInfo) -> None:
         with self._room_kept_for_nominees(pod):
@@ -96,6 +99,8 @@ class Scheduler(Controller[ObjectKey]):
             feasible, refusals = self._filter(pod, attempt)
             outcome = self._best(pod, attempt, feasible, refusals) if feasible else self._find_victims(pod, refusals)
         if isinstance(outcome, NodeInfo):
+            if attempt.devices:
+                await attempt.devices.reserve(outcome)
             await (attempt.volumes.request(outcome) if attempt.volumes.waiting else self._bind(pod.pod, outcome))
             return
         reasons = [reason for node in self._state.nodes for reason in refusals.get(node, node_fit.NOT_NAMED).reasons]
@@ -104,7 +109,8 @@ class Scheduler(Controller[ObjectKey]):
             await self._preempt(pod.pod, outcome)
             await self._report_unschedulable(pod.pod, message, refusals, nominated=outcome.node.name)
         else:
-            message += f" no new claims to deallocate, preemption: {outcome}"
+            of_claims = await attempt.devices.give_up_one() if attempt.devices else "no new claims to deallocate"
+            message += f" {of_claims}, preemption: {outcome}"
             await self._report_unschedulable(pod.pod, message, refusals)
 
     @contextlib.contextmanager
@@ -191,7 +197,12 @@ class Scheduler(Controller[ObjectKey]):
             )
 
     async def _report_unschedulable(
-        self, pod: Object, message: str, refusals: dict[NodeInfo, Refusal], nominated: str | None = None
+        self,
+        pod: Object,
+        message: str,
+        refusals: dict[NodeInfo, Refusal],
+        nominated: str | None = None,
+        reason: str = "Unschedulable",
     ) -> None:
         before = conditions.named(pod, "PodScheduled")
         if before.get("message") == message and not nominated:
@@ -200,7 +211,7 @@ class Scheduler(Controller[ObjectKey]):
         condition: Condition = {
             "type": "PodScheduled",
             "status": "False",
-            "reason": "Unschedulable",
+            "reason": reason,
             "message": message,
         }
         await self._set_condition(pod, condition, {"nominatedNodeName": nominated} if nominated else {})
@@ -220,7 +231,7 @@ def _node_facts(node: Object) -> tuple[object, ...]:
 
 def _pod_facts(pod: Object) -> tuple[object, ...]:
     resize = conditions.find(conditions.of(pod), "PodResizePending")
-    return pod["spec"], meta.labels(pod), meta.is_deleting(pod), resize
+    return pod["spec"], meta.labels(pod), meta.is_deleting(pod), resize, pod["status"].get("resourceClaimStatuses")
 
 
 def _was_preempted(pod: Object) -> bool:

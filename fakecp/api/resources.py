@@ -74,6 +74,10 @@ IP_ADDRESSES = _cluster_scoped("networking.k8s.io", "v1", "ipaddresses", "IPAddr
 LEASES = Resource("coordination.k8s.io", "v1", "leases", "Lease")
 PRIORITY_CLASSES = _cluster_scoped("scheduling.k8s.io", "v1", "priorityclasses", "PriorityClass")
 SERVICE_CIDRS = _cluster_scoped("networking.k8s.io", "v1", "servicecidrs", "ServiceCIDR")
+DEVICE_CLASSES = _cluster_scoped("resource.k8s.io", "v1", "deviceclasses", "DeviceClass")
+RESOURCE_CLAIMS = Resource("resource.k8s.io", "v1", "resourceclaims", "ResourceClaim")
+RESOURCE_CLAIM_TEMPLATES = Resource("resource.k8s.io", "v1", "resourceclaimtemplates", "ResourceClaimTemplate")
+RESOURCE_SLICES = _cluster_scoped("resource.k8s.io", "v1", "resourceslices", "ResourceSlice")
 STORAGE_CLASSES = _cluster_scoped("storage.k8s.io", "v1", "storageclasses", "StorageClass")
 VOLUME_ATTRIBUTES_CLASSES = _cluster_scoped("storage.k8s.io", "v1", "volumeattributesclasses", "VolumeAttributesClass")
 

@@ -73,15 +73,10 @@ def selector(path: str, entry: Object) -> Errors:
 
 
 def _expression_problems(text: str) -> list[str]:
-    from fakecp.cel import program, syntax, types
+    from fakecp.cel import devices, syntax, types
 
-    members = {
-        "driver": types.STRING,
-        "attributes": types.parse("map(string, map(string, dyn))"),
-        "capacity": types.parse("map(string, map(string, Quantity))"),
-    }
     try:
-        found = program.Program(text, {"device": types.Type("kubernetes.DRADevice", fields=members)}).type
+        found = devices.compiled(text).type
     except syntax.CompileError as error:
         return [f"compilation failed: {error}"]
     return [] if found in (types.BOOL, types.DYN) else [f"must evaluate to bool or the unknown type, not {found}"]
