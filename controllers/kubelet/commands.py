@@ -16,12 +16,17 @@ def read_replies(text: str) -> dict[str, CommandResult]:
     return {command: _reply(command, reply) for command, reply in json_text.read_object(text).items()}
 
 
-def answer(replies: Mapping[str, CommandResult], command: Sequence[str]) -> CommandResult:
+def scripted(replies: Mapping[str, CommandResult], command: Sequence[str]) -> CommandResult | None:
     """An exact command line wins over the patterns, which are tried in their order."""
     line = " ".join(command)
     matching = [line] if line in replies else [pattern for pattern in replies if fnmatch.fnmatchcase(line, pattern)]
-    if matching:
-        return replies[matching[0]]
+    return replies[matching[0]] if matching else None
+
+
+def answer(replies: Mapping[str, CommandResult], command: Sequence[str]) -> CommandResult:
+    if reply := scripted(replies, command):
+        return reply
+    line = " ".join(command)
     return CommandResult("", f"fakecp: the annotation fakecp.test/exec has no reply to {quote(line)}\n", NOT_FOUND)
 
 

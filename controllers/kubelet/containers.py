@@ -32,6 +32,35 @@ class Role(enum.Enum):
     EPHEMERAL = enum.auto()
 
 
+@dataclass(slots=True)
+class Tally:
+    """The attempts of one probe during one run."""
+
+    verdict: bool | None
+    has_passed: bool
+    origin: float
+    """Attempts fall on this time and on each period after it."""
+    next_at: float | None = None
+    last_at: float | None = None
+    passed: bool = False
+    text: str = ""
+    streak: int = 0
+    """The attempts in a row that ended like the last."""
+    rests_on: object = None
+    """No attempt is made while this is the answer."""
+
+
+@dataclass(slots=True)
+class Stop:
+    """A run has been told to end."""
+
+    deadline: float
+    hook_ends_at: float | None
+    cause: str
+    """What the container did wrong, unless its pod is ending."""
+    signalled_at: float | None = None
+
+
 @dataclass(slots=True, eq=False)
 class Run:
     """From one start to one exit. Its times are exact, where those of a status are whole seconds."""
@@ -50,7 +79,15 @@ class Run:
     worker: Queue | None = None
     """That of its program."""
     program_exit: int | None = None
-    probe_passed: bool = False
+    reports: dict[str, str | None] | None = None
+    """What its program last said of each probe."""
+    tallies: dict[str, Tally] | None = None
+    stop: Stop | None = None
+
+    def report(self, probe: str, failure: str | None) -> bool:
+        """Returns whether that is news."""
+        before, self.reports = self.reports, (self.reports or {}) | {probe: failure}
+        return self.reports != before
 
     def release(self) -> None:
         if self.worker:
@@ -80,12 +117,18 @@ class Container:
     crashes: int = 0
     """The exits since it last ran for long."""
     pull_failed_at: float | None = None
+    created_at: float | None = None
+    """Set while its postStart hook runs."""
     started: bool = False
     ready: bool = False
 
     @property
     def name(self) -> str:
         return str(self.spec["name"])
+
+    @property
+    def image(self) -> str:
+        return str(self.spec.get("image", ""))
 
     @property
     def field_path(self) -> str:
@@ -95,11 +138,6 @@ class Container:
     @property
     def is_running(self) -> bool:
         return self.run is not None and self.run.finished_at is None
-
-    @property
-    def awaits_probe(self) -> bool:
-        probed = self.program is not None and self.program.answers_probes and "readinessProbe" in self.spec
-        return probed and self.run is not None and not self.run.probe_passed
 
     @property
     def final_code(self) -> int | None:
@@ -112,10 +150,10 @@ class Container:
         return 0 if self.crashes < 2 else min(FIRST_BACK_OFF_SECONDS << min(self.crashes - 2, 8), MAX_BACK_OFF_SECONDS)
 
     def start(self, pod_uid: str, now: float) -> None:
-        number, image = self.run.number + 1 if self.run else 0, self.spec.get("image", "")
+        number, image = self.run.number + 1 if self.run else 0, self.image
         identity = RUNTIME + _digest(f"{pod_uid}/{self.name}/{number}")
         self.previous, self.run = self.run, Run(number, identity, image, _image_id(image), now)
-        self.waiting = self.restart_at = self.pull_failed_at = None
+        self.waiting = self.restart_at = self.pull_failed_at = self.created_at = None
 
     def finish(self, now: float, code: int, reason: str = "", message: str = "") -> None:
         assert self.run is not None
@@ -142,7 +180,7 @@ class Container:
             "lastState": last.state() if last else {},
             "ready": self.ready,
             "restartCount": run.number if run else 0,
-            "image": run.image if run else self.spec.get("image", ""),
+            "image": run.image if run else self.image,
             "imageID": run.image_id if run else "",
             "started": self.started,
         }

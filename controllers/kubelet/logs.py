@@ -21,6 +21,8 @@ class Line(NamedTuple):
 class Log:
     """The annotation's text comes first, then what a program printed."""
 
+    __slots__ = ("_closed", "_count", "_followers", "_printed", "_scripted", "_text")
+
     def __init__(self) -> None:
         self._text = ""
         self._scripted: list[Line] = []
@@ -47,6 +49,10 @@ class Log:
     def forget_after(self, moment: float) -> None:
         while self._printed and self._printed[-1].at > moment:
             self._printed.pop()
+
+    def tail(self, count: int) -> str:
+        lines = self._lines()[-count:]
+        return _joined(line.text for line in lines) if lines else ""
 
     def close(self) -> None:
         self._closed = True

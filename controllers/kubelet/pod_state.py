@@ -1,7 +1,7 @@
 """What the kubelet knows about one pod. All that matters can be recovered from the pod's status."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from fakecp.api import meta
@@ -33,7 +33,7 @@ class Note(NamedTuple):
     annotations: Object | None = None
 
 
-@dataclass
+@dataclass(slots=True)
 class Ending:
     """The containers have been told to stop. With a reason, the pod fails however they exit."""
 
@@ -41,8 +41,6 @@ class Ending:
     reason: str = ""
     message: str = ""
     disruption: bool = False
-    told: dict[str, float] = field(default_factory=dict)
-    """When each container got the signal."""
 
 
 class PodState:
@@ -61,8 +59,8 @@ class PodState:
         self.notes: list[Note] = []
         self.spent: dict[str, set[str]] = {}
         """Annotations that act once and are yet to be removed, with the containers that they have acted on."""
-        self.missing: set[tuple[str, meta.ObjectKey]] = set()
-        """The ConfigMaps and Secrets that it waits for."""
+        self.missing: tuple[tuple[str, meta.ObjectKey], ...] = ()
+        """The kinds and keys of the objects that it waits for."""
         self.mount_problem = ""
         self.script = script.Script()
         self.use = Use()
@@ -81,6 +79,11 @@ class PodState:
         before, self.pod = self.pod, pod
         if meta.annotations(pod) != meta.annotations(before) or pod["spec"] != before["spec"]:
             self._read(pod)
+
+    @property
+    def long_name(self) -> str:
+        """As the kubelet's messages have it."""
+        return f"{self.key.name}_{self.key.namespace}({self.uid})"
 
     def note(self, reason: str, message: str, container: Container | None = None, *, warning: bool = False) -> None:
         self.notes.append(Note(warning, reason, message, container.field_path if container else ""))
@@ -106,10 +109,11 @@ class PodState:
         return demand._replace(cpu=0, memory=0, pids=0) if container.run and container.role is not Role.INIT else Use()
 
     def rewind(self, since: float, now: float) -> None:
-        """Forget what its containers printed after `since`, and the CPU time that they have used."""
+        """Forget what its containers printed after `since`, the CPU time that they have used and their probes."""
         for run in (each.run for each in self.containers.values() if each.run):
             run.log.forget_after(since)
             run.cpu.restart(now)
+            run.tallies = run.stop = None
 
     def measure(self, now: float) -> None:
         self.seen_at = now

@@ -5,6 +5,7 @@ from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import PODS
 from fakecp.controllers.kubelet import admission, lifecycle, pod_status, processes, resize
 from fakecp.controllers.kubelet.fleet import Fleet
+from fakecp.controllers.kubelet.look import Look
 from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import Ending, PodState
 from fakecp.controllers.kubelet.sources import Sources
@@ -62,19 +63,18 @@ class PodSync:
         if state.ending is None and not state.is_foreign:
             resize.attempt(state, node, now)
         # A copy of a cluster seldom holds its Secrets, so the nodes of one do not wait for them.
-        step = lifecycle.Step(state, node, Sources(self._client, state, lenient=not node.has_own_runtime), now)
-        step.take()
+        sources = Sources(self._client, state, lenient=not node.has_own_runtime)
+        look = Look(state, now, self._context.environment.real_delays)
+        lifecycle.Step(look, node, sources, self._fleet.pod_addresses.take).take()
         self._fleet.waiting.pop(state.key, None)
         if state.missing:
             self._fleet.waiting[state.key] = state
-        if not state.address and (state.has_sandbox or any(each.run for each in state.containers.values())):
-            state.address = node.address if state.pod["spec"].get("hostNetwork") else self._fleet.pod_addresses.take()
-        for exited in step.failures:
-            self._journal.record("kubelet", "crashed", state.pod, exited, node=node.name)
+        for action, sentence in look.findings:
+            self._journal.record("kubelet", action, state.pod, sentence, node=node.name)
         if state.ending or not state.is_foreign:
             await self._report(state, pod_status.derive(state, node.address, self._clock.timestamp()))
             processes.launch(self._context, state)
-        return step.wake
+        return look.wake
 
     async def _report(self, state: PodState, status: Object) -> None:
         pod = state.pod

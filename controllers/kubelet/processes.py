@@ -26,11 +26,11 @@ def _process(context: Context, state: PodState, container: Container, run: Run) 
         run.program_exit = code
         context.worker.enqueue(state.key)
 
-    def pass_probe() -> None:
-        run.probe_passed = True
-        context.worker.enqueue(state.key)
+    def report_probe(probe: str, failure: str | None) -> None:
+        if run.report(probe, failure):
+            context.worker.enqueue(state.key)
 
     sources = Sources(context.client, state, lenient=True)
     env, files = sources.environment(container.spec), sources.files(container.spec)
     words = {part: [expand(word, env) for word in container.spec.get(part, ())] for part in ("command", "args")}
-    return Process(state.pod, container.spec | words, env, files, log, exit_with, pass_probe)
+    return Process(state.pod, container.spec | words, env, files, log, exit_with, report_probe)

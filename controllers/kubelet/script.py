@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from fakecp.api import meta, quantity
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
-from fakecp.controllers.kubelet import commands
+from fakecp.controllers.kubelet import commands, outcomes
 from fakecp.gocompat import times
 
 PREFIX = "fakecp.test/"
@@ -67,6 +67,10 @@ _ON_PODS: dict[str, Reader] = _USAGE | {
     "exit-now": _exit_code,
     "termination-message": str,
     "image-pull-error": str,
+    "image-user": str,
+    "real-delays": _one_of(true=True, false=False),
+    **dict.fromkeys(outcomes.PROBES.values(), outcomes.read_timeline),
+    **dict.fromkeys(outcomes.HOOKS.values(), outcomes.read),
     "logs": str,
     "exec": commands.read_replies,
 }
@@ -92,6 +96,8 @@ class Problem(NamedTuple):
 
 class Script:
     """`fakecp.test/NAME` is about the whole object, and `fakecp.test/NAME.PART` about one container or volume."""
+
+    __slots__ = ("problems", "values")
 
     def __init__(self) -> None:
         self.values: dict[tuple[str, str], Any] = {}
@@ -119,9 +125,18 @@ def of_pod(pod: Object, *, may_gain_parts: bool = False) -> Script:
         if name == "volume-usage":
             return [volume["name"] for volume in spec.get("volumes", ())]
         groups = ("initContainers", "containers", "ephemeralContainers")
-        return ["", *(container["name"] for group in groups for container in spec.get(group, ()))]
+        fitting = [each["name"] for group in groups for each in spec.get(group, ()) if _can_stage(name, each)]
+        return ["", *fitting] if any(_can_stage(name, each) for each in spec.get("containers", ())) else fitting
 
     return _read(pod, "pod", _ON_PODS, _FOR_OTHERS, parts)
+
+
+def _can_stage(name: str, container: Object) -> bool:
+    """An outcome needs its probe or hook."""
+    for members, staged in ((container, outcomes.PROBES), (container.get("lifecycle", {}), outcomes.HOOKS)):
+        if name in staged.values():
+            return any(staged.get(member) == name for member in members)
+    return True
 
 
 def of_node(node: Object) -> Script:

@@ -13,6 +13,7 @@ from fakecp.sdk.protocols import Reader
 
 ROOT_CA = "kube-root-ca.crt"
 """Every pod mounts it, but only a controller publishes it, and that one may not be running."""
+_REFERENCE = r"\$\$|\$\(([^)]*)\)"
 _VOLUME_USES = ("volumeMounts", "volumeDevices")
 
 
@@ -48,6 +49,13 @@ class Sources:
                 if (path := PurePosixPath(name)).is_relative_to(below):
                     found[str(PurePosixPath(mount["mountPath"], path.relative_to(below)))] = data
         return found
+
+    def check(self, container: Object) -> None:
+        """Raises Missing if the container's variables or mounts cannot be made."""
+        env = self.environment(container)
+        for mount in container.get("volumeMounts", ()):
+            if "subPathExpr" in mount and not self._lenient:
+                _check_sub_path(mount["subPathExpr"], env | _known_at_start(container))
 
     def environment(self, container: Object) -> dict[str, str]:
         """Raises Missing."""
@@ -108,10 +116,29 @@ class Sources:
     def _miss(self, resource: Resource, reference: Object, message: str) -> None:
         name = reference.get("name") or ""
         if not (self._lenient or reference.get("optional") or name == ROOT_CA):
-            self._state.missing.add((resource.kind, ObjectKey(self._state.key.namespace, name)))
+            self._state.missing += ((resource.kind, ObjectKey(self._state.key.namespace, name)),)
             raise Missing(message)
+
+
+def _known_at_start(container: Object) -> dict[str, str]:
+    """Stand-ins for addresses and resources, which always have a value by then."""
+    return {
+        variable["name"]: "0"
+        for variable in container.get("env", ())
+        if meta.dig(variable, "valueFrom", "resourceFieldRef")
+        or (meta.dig(variable, "valueFrom", "fieldRef", "fieldPath") or "").startswith("status.")
+    }
+
+
+def _check_sub_path(expression: str, env: dict[str, str]) -> None:
+    if lacking := {name for name in re.findall(_REFERENCE, expression) if name and not env.get(name)}:
+        raise Missing(f"missing value for {', '.join(sorted(lacking))}")
+    if (path := expand(expression, env)).startswith("/"):
+        raise Missing(f"error SubPath `{path}` must not be an absolute path")
+    if ".." in path.split("/"):
+        raise Missing(f"unable to provision SubPath `{path}`: must not contain '..'")
 
 
 def expand(text: str, env: dict[str, str]) -> str:
     """`$(NAME)` stands for an earlier variable, and `$$` for `$`."""
-    return re.sub(r"\$\$|\$\(([^)]*)\)", lambda match: "$" if match[1] is None else env.get(match[1], match[0]), text)
+    return re.sub(_REFERENCE, lambda match: "$" if match[1] is None else env.get(match[1], match[0]), text)

@@ -70,6 +70,8 @@ def _split(whole: int, weights: dict[str, int]) -> dict[str, int]:
 class Meter:
     """CPU time, summed over changes of the rate."""
 
+    __slots__ = ("_millicores", "_nanoseconds", "_since")
+
     def __init__(self) -> None:
         self._nanoseconds, self._millicores, self._since = 0, 0, 0.0
 

@@ -77,7 +77,7 @@ def test_a_pod_is_not_ready_before_its_probe_passes(fake_cluster):
 
 @pytest.mark.parametrize("image", ["example.com:5000/operator:1", "example.com:5000/op/other", "op"])
 def test_no_other_image_starts_a_process(fake_cluster, image):
-    start(fake_cluster, image, readinessProbe={"tcpSocket": {"port": "unknown"}})
+    start(fake_cluster, image, readinessProbe={"tcpSocket": {"port": 1}})
     assert fake_cluster.get("pod/op")["status"]["containerStatuses"][0]["ready"] is True
 
 

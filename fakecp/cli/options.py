@@ -52,6 +52,7 @@ def add_cluster_options(parser: argparse.ArgumentParser) -> None:
     add("--allow-remote", action="store_const", const=True, help="let --host be an address beyond loopback")
     add("--tls-name", dest="tls_names", action="append", metavar="NAME", help="one more name in the certificate")
     add("--port", type=int, help="0 picks a free one (default: that of the data file, else a free one)")
+    add("--real-delays", action="store_const", const=True, help="keep the delays of pods' probes and hooks")
     add("--seed", type=int, metavar="N", help="repeatable names, UIDs and tie-breaks")
 
 

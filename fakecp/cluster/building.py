@@ -83,6 +83,7 @@ def _wire(config: Config, extensions: Sequence[Extension], log: RevisionLog, ser
         chain.install(plugins, PluginContext(*shared, config.openshift_rules), resets)
 
     environment = Environment(clock, entropy, journal, resets, releases.SERVED.version, credentials.authority)
+    environment = dataclasses.replace(environment, real_delays=config.real_delays)
     # A user's program goes before one of ours that matches the same container.
     manager: Manager = Manager(client, environment, [each for one in reversed(extensions) for each in one.programs])
     backend.webhooks.resolvers += [

@@ -54,6 +54,7 @@ class Config(Settings):
     tls_names: list[str] = field(default_factory=list)
     port: int | None = None
     seed: int | None = None
+    real_delays: bool = False
 
     def __post_init__(self) -> None:
         if min([self.nodes or 0, *(pool.count for pool in self.node_pools)]) < 0:

@@ -64,6 +64,8 @@ class Environment:
     root_ca: str = ""
     foreign: bool = False
     """The API server is not ours, so other kubelets and controllers may be at work in it."""
+    real_delays: bool = False
+    """The kubelet keeps the delays that a pod's spec names."""
 
 
 class Queue(Protocol):

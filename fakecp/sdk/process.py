@@ -19,8 +19,13 @@ class Process:
     """Adds a line to what `kubectl logs` shows."""
     exit: Callable[[int], None]
     """Ends the container with this code. The program is stopped soon after."""
-    pass_probe: Callable[[], None] = lambda: None
-    """Lets the container become ready, for a program that `answers_probes`."""
+    report_probe: Callable[[str, str | None], None] = lambda probe, failure: None
+    """For a program that `answers_probes`: what a probe, such as `livenessProbe`, finds from now on. None is a pass."""
+
+    def pass_probe(self) -> None:
+        """All probes pass from now on."""
+        for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
+            self.report_probe(probe, None)
 
     @property
     def arguments(self) -> list[str]:
