@@ -1,10 +1,12 @@
-"""Write fakecp/schema/tables from the kube-apiserver on PATH: `python -m tools.generate_tables`.
+"""Write fakecp/schema/tables from the real kube-apiserver of each release: `python -m tools.generate_tables`.
 
 The tables hold facts (names, types, merge keys, field numbers, bootstrap objects) and none of upstream's prose.
 docs/architecture.md describes their format.
 """
 
 import json
+import re
+import shutil
 import tempfile
 import time
 from collections import defaultdict
@@ -12,12 +14,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from fakecp.schema import differences, releases
 from tools import go_types, reference
 from tools.go_types import GoType
 
 Json = dict[str, Any]
 
-TABLES = Path(__file__).parent.parent / "fakecp/schema/tables"
+TABLES = releases.TABLES
 AS_TABLE = "application/json;as=Table;v=v1;g=meta.k8s.io"
 # Structs with a JSON form of their own.
 OPAQUE = {
@@ -109,7 +112,7 @@ def group_version_paths(real: reference.Reference) -> dict[str, str]:
 
 
 def type_tables(real: reference.Reference) -> dict[str, Json]:
-    binary = go_types.Binary(Path(reference.binary("kube-apiserver")))
+    binary = go_types.Binary(Path(real.binary("kube-apiserver")))
     structs = {openapi_name(struct): struct for struct in binary.structs()}
     packages: dict[str, Json] = defaultdict(dict)
     for path in group_version_paths(real).values():
@@ -149,10 +152,34 @@ def bootstrap_objects(real: reference.Reference) -> Json:
         for item in listing["items"]:
             kept = ("name", "namespace", "labels", "annotations", "generation")
             item["metadata"] = {key: value for key, value in item["metadata"].items() if key in kept}
+            if header["kind"] == "Service":
+                item["spec"]["ports"][0]["targetPort"] = 0  # The reference's is another in each run.
             for condition in item.get("status", {}).get("conditions", []):
                 condition["lastTransitionTime"] = None
         table[header["kind"]] = [header | item for item in listing["items"]]
     return table
+
+
+def gate_table(real: reference.Reference) -> Json:
+    series = r'^kubernetes_feature_enabled{name="(\w+)",stage="(\w*)"} (\d)'
+    found = re.findall(series, real.read("/metrics", "*/*").decode(), re.M)
+    return {name: {"default": value == "1", "stage": stage} for name, stage, value in found}
+
+
+def health_table(real: reference.Reference) -> Json:
+    listings = {probe: real.read(f"/{probe}?verbose").decode() for probe in ("healthz", "livez", "readyz")}
+    return {probe: re.findall(r"^\[\+\](\S+) ok", text, re.M) for probe, text in listings.items()}
+
+
+def tables_of(release: releases.Release) -> dict[str, Json]:
+    with tempfile.TemporaryDirectory() as home, reference.running(Path(home), release=release) as real:
+        packages = type_tables(real)
+        tables = {package: dict(sorted(types.items())) for package, types in packages.items()}
+        tables |= {"resources": resource_table(real, packages), "version": real.get("/version")}
+        if tables["version"]["gitVersion"] != release.version:
+            raise SystemExit(f"this kube-apiserver is {tables['version']['gitVersion']}, not {release.version}")
+        time.sleep(3)  # Some bootstrap objects get their status shortly after the server is ready.
+        return tables | {"bootstrap": bootstrap_objects(real), "gates": gate_table(real), "health": health_table(real)}
 
 
 def write(name: str, table: Json) -> None:
@@ -169,17 +196,20 @@ def write(name: str, table: Json) -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as home, reference.running(Path(home)) as real:
-        packages = type_tables(real)
-        # The metrics API is not kube-apiserver's, so its table is written by hand.
-        for stale in set(TABLES.glob("io.k8s.*.json")) - set(TABLES.glob("io.k8s.metrics.*")):
-            stale.unlink()
-        for package, types in packages.items():
-            write(package, dict(sorted(types.items())))
-        write("resources", resource_table(real, packages))
-        write("version", real.get("/version"))
-        time.sleep(3)  # Some bootstrap objects get their status shortly after the server is ready.
-        write("bootstrap", bootstrap_objects(real))
+    tables = {release: tables_of(release) for release in releases.RELEASES.values()}
+    base = tables.pop(releases.DEFAULT)
+    # The metrics API is not kube-apiserver's, so its table is written by hand.
+    for stale in set(TABLES.glob("io.k8s.*.json")) - set(TABLES.glob("io.k8s.metrics.*")):
+        stale.unlink()
+    for folder in filter(Path.is_dir, TABLES.iterdir()):
+        shutil.rmtree(folder)
+    for name, table in base.items():
+        write(name, table)
+    for release, own in tables.items():
+        (TABLES / release.minor).mkdir()
+        for name, table in own.items():
+            if difference := differences.between(base.get(name, {}), table):
+                write(f"{release.minor}/{name}", difference)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """Run a real Kubernetes control plane on loopback, to compare with.
 
-    python -m tools.reference DIR [--controllers] [-- COMMAND...]
+    python -m tools.reference DIR [--controllers] [--kubernetes-version MINOR] [--flag=FLAG]... [-- COMMAND...]
 
 It starts etcd and kube-apiserver as envtest does (no fsync, RBAC on), writes DIR/kubeconfig and serves
 until interrupted, or for as long as COMMAND runs with KUBECONFIG set. The binaries come from PATH;
-`make tools` installs them into .tools/bin.
+`make tools` installs them into .tools/bin. Those of another release than the default one are installed into
+build/kubernetes when they are first needed, which takes micromamba.
 """
 
 import argparse
@@ -21,10 +22,12 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from fakecp.schema import releases
 
 READY_TIMEOUT_SECONDS = 180
 UNLIMITED = ("--leader-elect=false", "--secure-port=0", "--kube-api-qps=5000", "--kube-api-burst=5000")
@@ -37,6 +40,15 @@ def binary(name: str) -> str:
     return found
 
 
+def installed(release: releases.Release) -> Path:
+    """The folder with the programs of a release that is not the default one."""
+    prefix = Path(__file__).parent.parent / "build/kubernetes" / release.version
+    if not prefix.exists():
+        create = [binary("micromamba"), "create", "--yes", "--quiet", "--prefix", str(prefix), "--channel=conda-forge"]
+        subprocess.run([*create, f"kubernetes-server={release.version[1:]}"], check=True)
+    return prefix / "bin"
+
+
 def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -46,6 +58,7 @@ def free_port() -> int:
 @dataclass
 class Reference:
     home: Path
+    release: releases.Release = releases.DEFAULT
     port: int = field(default_factory=free_port)
     token: str = field(default_factory=lambda: secrets.token_hex(16))
     processes: list[subprocess.Popen[bytes]] = field(default_factory=list)
@@ -76,20 +89,30 @@ class Reference:
     def start_scheduler(self) -> None:
         self.spawn("kube-scheduler", f"--kubeconfig={self.kubeconfig}", *UNLIMITED)
 
+    def binary(self, name: str) -> str:
+        return (
+            binary(name) if self.release is releases.DEFAULT or name == "etcd" else str(installed(self.release) / name)
+        )
+
     def spawn(self, name: str, *flags: str) -> None:
         with (self.home / f"{name}.log").open("wb") as log:
-            self.processes.append(subprocess.Popen([binary(name), *flags], stdout=log, stderr=log))
+            self.processes.append(subprocess.Popen([self.binary(name), *flags], stdout=log, stderr=log))
 
 
 @contextlib.contextmanager
-def running(home: Path, *, controllers: bool = False) -> Iterator[Reference]:
-    """With `controllers`, kube-controller-manager and kube-scheduler run too, their rate limits lifted."""
+def running(
+    home: Path, *, controllers: bool = False, release: releases.Release = releases.DEFAULT, flags: Sequence[str] = ()
+) -> Iterator[Reference]:
+    """With `controllers`, kube-controller-manager and kube-scheduler run too, their rate limits lifted.
+
+    The flags are kube-apiserver's.
+    """
     home.mkdir(parents=True, exist_ok=True)
-    reference = Reference(home.resolve())
+    reference = Reference(home.resolve(), release)
     _write_credentials(reference)
     began = time.monotonic()
     try:
-        _start_api_server(reference, service_account_admission=controllers)
+        _start_api_server(reference, flags, service_account_admission=controllers)
         _wait_until_ready(reference)
         reference.ready_seconds = time.monotonic() - began
         if controllers:
@@ -122,7 +145,7 @@ def _write_credentials(reference: Reference) -> None:
     reference.kubeconfig.write_text(json.dumps(kubeconfig))
 
 
-def _start_api_server(reference: Reference, *, service_account_admission: bool) -> None:
+def _start_api_server(reference: Reference, flags: Sequence[str], *, service_account_admission: bool) -> None:
     home, etcd = reference.home, f"http://127.0.0.1:{free_port()}"
     reference.spawn(
         "etcd",
@@ -149,6 +172,7 @@ def _start_api_server(reference: Reference, *, service_account_admission: bool) 
         f"--service-account-key-file={home}/tls.crt",
         f"--service-account-signing-key-file={home}/tls.key",
         *([] if service_account_admission else ["--disable-admission-plugins=ServiceAccount"]),
+        *flags,
     )
 
 
@@ -168,10 +192,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("home", type=Path, metavar="DIR")
     parser.add_argument("--controllers", action="store_true")
+    parser.add_argument("--kubernetes-version", choices=releases.RELEASES, default=releases.DEFAULT.minor)
+    parser.add_argument("--flag", action="append", default=[], help="one more for kube-apiserver")
     parser.add_argument("command", nargs="*", metavar="COMMAND")
     arguments = parser.parse_intermixed_args()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with contextlib.suppress(KeyboardInterrupt), running(arguments.home, controllers=arguments.controllers) as real:
+    release = releases.RELEASES[arguments.kubernetes_version]
+    serving = running(arguments.home, controllers=arguments.controllers, release=release, flags=arguments.flag)
+    with contextlib.suppress(KeyboardInterrupt), serving as real:
         if arguments.command:
             sys.exit(subprocess.call(arguments.command, env=os.environ | {"KUBECONFIG": str(real.kubeconfig)}))
         print(f"export KUBECONFIG={real.kubeconfig}", flush=True)

@@ -29,6 +29,9 @@ def add_cluster_options(parser: argparse.ArgumentParser) -> None:
     """Each option's destination is a field of Config."""
     add = parser.add_argument
     add("--preset", choices=typing.get_args(PresetName), help="the kind of cluster (default: default)")
+    add("--kubernetes-version", metavar="MINOR", help="the release to serve (default: the data file's, or the newest)")
+    add("--feature-gates", type=comma_list, action="extend", metavar="LIST", help="as in kube-apiserver")
+    add("--runtime-config", type=comma_list, action="extend", metavar="LIST", help="as in kube-apiserver")
     add("--nodes", type=int, metavar="N", help="number of workers")
     add("--controllers", type=comma_list, metavar="LIST", help="'*' (default), names, -name, or none")
     add("--enable-admission-plugins", type=comma_list, metavar="LIST", help="as in kube-apiserver")

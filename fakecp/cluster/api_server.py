@@ -1,9 +1,13 @@
 """What kube-apiserver is by itself: its kinds, its admission plugins and the objects that it makes."""
 
+import functools
+from collections.abc import Mapping, Sequence
+
 from fakecp.admission import kubernetes
 from fakecp.api.meta import Object
 from fakecp.api.resources import CONFIG_MAPS, ENDPOINT_SLICES, ENDPOINTS, Resource
-from fakecp.schema import builtin
+from fakecp.cluster import runtime_config
+from fakecp.schema import releases
 from fakecp.sdk.extension import BuiltInKinds, Extension, Seeder
 
 ADDRESS, PORT = "192.0.2.1", 6443
@@ -32,8 +36,14 @@ def _own_endpoints() -> list[Object]:
     ]
 
 
-async def _seed(seeder: Seeder) -> None:
-    objects = [obj for objects in builtin.read_table("bootstrap").values() for obj in objects]
+def _is_served(obj: Object, resources: Mapping[str, list[Object]]) -> bool:
+    if obj["kind"] == "APIService":
+        return "/".join(filter(None, (obj["spec"].get("group"), obj["spec"]["version"]))) in resources
+    return any(entry["kind"] == obj["kind"] for entry in resources.get(obj["apiVersion"], ()))
+
+
+async def _seed(resources: Mapping[str, list[Object]], seeder: Seeder) -> None:
+    objects = [obj for each in releases.read_table("bootstrap").values() for obj in each if _is_served(obj, resources)]
     for service in (obj for obj in objects if obj["kind"] == "Service"):
         service["spec"]["ports"][0]["targetPort"] = PORT
     tracking = {"name": "kube-apiserver-legacy-service-account-token-tracking", "namespace": "kube-system"}
@@ -41,5 +51,7 @@ async def _seed(seeder: Seeder) -> None:
     seeder.plant([*objects, *_own_endpoints(), _object(CONFIG_MAPS, tracking, data=since)])
 
 
-def api_server() -> Extension:
-    return Extension("api-server", kubernetes.PLUGINS, seed=_seed, kinds=[BuiltInKinds(builtin.table("resources"))])
+def api_server(switches: Sequence[str] = ()) -> Extension:
+    resources = runtime_config.resources(switches)
+    seed = functools.partial(_seed, resources)
+    return Extension("api-server", kubernetes.PLUGINS, seed=seed, kinds=[BuiltInKinds(resources)])

@@ -15,7 +15,7 @@ from fakecp.auth.account_tokens import AccountTokens
 from fakecp.auth.authentication import Authenticator
 from fakecp.auth.credentials import Credentials
 from fakecp.auth.rbac import Rbac
-from fakecp.cluster import choosing, loading, local_programs, nodes, webhook_services
+from fakecp.cluster import choosing, loading, local_programs, nodes, origin, webhook_services
 from fakecp.cluster.config import Config
 from fakecp.cluster.presets import PRESETS
 from fakecp.cluster.seeding import Seeding
@@ -47,8 +47,9 @@ from fakecp.storage.store import Store
 @contextlib.asynccontextmanager
 async def build(config: Config, log: RevisionLog, server: str) -> AsyncIterator[ControlPlane]:
     """Yields when the cluster is ready: filled, with the user's manifests applied, and at rest."""
+    releases.select(origin.release(config, log), config.feature_gates)
     own = [local_programs.extension(config, server), *map(loading.extension, config.extensions)]
-    offered = [*PRESETS[config.preset].extensions(), *own]
+    offered = [*PRESETS[config.preset].extensions(config.runtime_config), *own]
     controllers = choosing.controllers(offered, config.controllers)
     extensions = [each for each in offered if each.needs in ("", *(entry.name for entry in controllers))]
     plane = _wire(config, extensions, log, server)
@@ -82,7 +83,7 @@ def _wire(config: Config, extensions: Sequence[Extension], log: RevisionLog, ser
     with loading.blamed("an admission plugin"):
         chain.install(plugins, PluginContext(*shared, config.openshift_rules), resets)
 
-    environment = Environment(clock, entropy, journal, resets, releases.SERVED.version, credentials.authority)
+    environment = Environment(clock, entropy, journal, resets, releases.served().version, credentials.authority)
     environment = dataclasses.replace(environment, real_delays=config.real_delays)
     # A user's program goes before one of ours that matches the same container.
     manager: Manager = Manager(client, environment, [each for one in reversed(extensions) for each in one.programs])
@@ -91,8 +92,7 @@ def _wire(config: Config, extensions: Sequence[Extension], log: RevisionLog, ser
         *([functools.partial(local_programs.address_of, manager)] if config.programs else []),
         functools.partial(webhook_services.external, client),
     ]
-    routes = [route for extension in extensions for route in extension.routes]
-    return ControlPlane(config.preset, server, credentials, registry, manager, routes)
+    return ControlPlane(config.preset, server, credentials, registry, manager, extensions)
 
 
 async def _start(

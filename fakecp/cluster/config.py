@@ -35,6 +35,9 @@ class NodePool(Settings):
 @dataclass(frozen=True)
 class Config(Settings):
     preset: PresetName = "default"
+    kubernetes_version: str | float | None = None
+    feature_gates: list[str] = field(default_factory=list)
+    runtime_config: list[str] = field(default_factory=list)
     nodes: int | None = None
     node_pools: list[NodePool] = field(default_factory=list)
     controllers: list[str] = field(default_factory=lambda: ["*"])

@@ -6,6 +6,7 @@ import orjson
 
 from fakecp.api.errors import UsageError
 from fakecp.cluster.config import Config
+from fakecp.schema import releases
 from fakecp.storage.log import RevisionLog
 
 
@@ -20,6 +21,17 @@ def check(config: Config, log: RevisionLog) -> None:
         log.set_setting("origin", orjson.dumps(given).decode())
     elif other := [option for option, value in given.items() if orjson.loads(recorded).get(option) != value]:
         raise UsageError(f"{config.data} holds a cluster already, which {other[0]} cannot change: leave it out")
+
+
+def release(config: Config, log: RevisionLog) -> releases.Release:
+    """The one that is asked for, else that of the data file."""
+    asked = None if config.kubernetes_version is None else releases.named(str(config.kubernetes_version))
+    if not log.setting("populated"):
+        log.set_setting("kubernetes", (asked or releases.DEFAULT).minor)
+    held = releases.named(log.setting("kubernetes") or releases.OF_UNMARKED_FILES)
+    if asked not in (None, held):
+        raise UsageError(f"{config.data} holds a cluster of Kubernetes {held.minor}: leave --kubernetes-version out")
+    return held
 
 
 def _shaping_options(config: Config) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The clusters that `--preset` names."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fakecp.cluster.api_server import api_server
@@ -19,8 +20,8 @@ class Preset:
     single_node: bool = False
     """One node is both control plane and worker, with workload partitioning."""
 
-    def extensions(self) -> tuple[Extension, ...]:
-        return (api_server(), CONTROLLERS, LOCAL_PATH, KUBELET, METRICS, *self.additions)
+    def extensions(self, runtime_config: Sequence[str] = ()) -> tuple[Extension, ...]:
+        return (api_server(runtime_config), CONTROLLERS, LOCAL_PATH, KUBELET, METRICS, *self.additions)
 
 
 PRESETS: dict[PresetName, Preset] = {

@@ -17,12 +17,15 @@ from fakecp.control.steering import Steering
 from fakecp.sdk import modules
 from fakecp.sdk.extension import Call, Route, Text
 from fakecp.server import app, control, decoding
+from fakecp.server.hooks import Hooks
 
 
 def of(plane: ControlPlane) -> Starlette:
     parts = (Steering(plane), Snapshots(plane), Faults(plane), Requests(plane), Explaining(plane))
-    routes = [*(route for part in parts for route in part.routes()), *(_mounted(plane, each) for each in plane.routes)]
-    return app.build(plane.registry.backend.authenticator, plane.registry, plane.traffic, routes)
+    routes = [route for part in parts for route in part.routes()]
+    routes += [_mounted(plane, route) for extension in plane.extensions for route in extension.routes]
+    hooks = Hooks(plane.extensions, plane.manager, plane.resets)
+    return app.build(plane.registry.backend.authenticator, plane.registry, plane.traffic, routes, hooks)
 
 
 def _mounted(plane: ControlPlane, route: Route) -> BaseRoute:

@@ -10,7 +10,7 @@ from fakecp.control.checkpoint import Checkpoint
 from fakecp.control.clock_feed import ClockFeed
 from fakecp.controllers.runtime.manager import Manager
 from fakecp.registry.registry import Registry
-from fakecp.sdk.extension import Route
+from fakecp.sdk.extension import Extension
 from fakecp.server.traffic import Traffic
 
 
@@ -25,13 +25,12 @@ class ControlPlane:
         credentials: Credentials,
         registry: Registry,
         manager: Manager,
-        routes: Sequence[Route],
+        extensions: Sequence[Extension],
     ) -> None:
         self.preset, self.credentials, self.registry, self.manager = preset, credentials, registry, manager
         self.server = server
         """Its URL. Connections wait there until the cluster is ready."""
-        self.routes = routes
-        """Those that extensions add."""
+        self.extensions = extensions
         backend = registry.backend
         self.store, self.catalog, self.authorizer = backend.store, backend.catalog, backend.authorizer
         self.clock, self.entropy, self.journal = backend.clock, backend.entropy, backend.journal

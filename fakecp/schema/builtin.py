@@ -2,25 +2,16 @@
 
 import dataclasses
 import functools
-from pathlib import Path
-from typing import Any
-
-import orjson
 
 from fakecp.api.meta import Object
+from fakecp.schema import releases
 from fakecp.schema.node import Field, Node
 
 META = "io.k8s.apimachinery.pkg.apis.meta.v1"
 
-_TABLES = Path(__file__).with_name("tables")
 _structs: dict[str, Node] = {}
 
-
-def read_table(name: str) -> Any:
-    return orjson.loads((_TABLES / f"{name}.json").read_bytes())
-
-
-table = functools.cache(read_table)
+table = functools.cache(releases.read_table)
 
 
 def facts(name: str) -> Object:

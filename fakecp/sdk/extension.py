@@ -17,6 +17,7 @@ from fakecp.sdk.controller import Controller, ControllerEntry, Host, Program
 from fakecp.sdk.entropy import Entropy
 from fakecp.sdk.plugin import OpenShiftRules, Plugin, PluginEntry
 from fakecp.sdk.protocols import Reader
+from fakecp.sdk.serving import ReadinessCheck, RequestObserver
 
 TokenSource = Callable[[str], User | None]
 
@@ -88,6 +89,10 @@ class Extension:
     routes: Sequence[Route] = ()
     token_sources: Sequence[Callable[[Reader, Clock], TokenSource] | str] = ()
     """Each is made anew at a reset."""
+    readiness_checks: Mapping[str, ReadinessCheck | str] = dataclasses.field(default_factory=dict)
+    """For `/readyz`. One whose name begins with `poststarthook/` is also in `/healthz` and `/livez`."""
+    request_observers: Sequence[Callable[[Host], RequestObserver] | str] = ()
+    """Each is made at the first request, and anew after a reset."""
     needs: str = ""
     """A controller without which the extension is left out."""
 

@@ -16,6 +16,8 @@ from fakecp.auth import impersonation
 from fakecp.auth.authentication import Authenticator
 from fakecp.registry.registry import Registry
 from fakecp.server import control, discovery, health, issuer, openapi, page, paths, responses, stamping
+from fakecp.server.hooks import Hooks
+from fakecp.server.metrics import Metrics
 from fakecp.server.resources import ResourceEndpoint
 from fakecp.server.traffic import Traffic
 
@@ -25,9 +27,11 @@ logger = logging.getLogger(__name__)
 class Gate:
     """Authenticates and authorizes every request. Those on resources go no further through the router."""
 
-    def __init__(self, app: ASGIApp, authenticator: Authenticator, registry: Registry, traffic: Traffic) -> None:
+    def __init__(
+        self, app: ASGIApp, authenticator: Authenticator, registry: Registry, resources: ResourceEndpoint
+    ) -> None:
         self._app, self._authenticator, self._registry = app, authenticator, registry
-        self._resources = ResourceEndpoint(registry, traffic)
+        self._resources = resources
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
@@ -64,18 +68,19 @@ def _access(user: User, method: str, path: str) -> Access:
 
 
 def build(
-    authenticator: Authenticator, registry: Registry, traffic: Traffic, extra_routes: Sequence[BaseRoute]
+    authenticator: Authenticator, registry: Registry, traffic: Traffic, extra_routes: Sequence[BaseRoute], hooks: Hooks
 ) -> Starlette:
-    catalog = registry.backend.catalog
+    catalog, metrics = registry.backend.catalog, Metrics(registry.backend)
     return Starlette(
         routes=[
             *discovery.routes(catalog),
             *openapi.routes(catalog),
-            *health.routes(),
+            *health.routes(hooks.readiness_checks, metrics),
+            metrics.route(),
             *issuer.routes(authenticator.accounts.signer),
             *extra_routes,
         ],
-        middleware=[Middleware(Gate, authenticator, registry, traffic)],
+        middleware=[Middleware(Gate, authenticator, registry, ResourceEndpoint(registry, traffic, metrics, hooks))],
         exception_handlers={
             404: lambda *_: responses.refusal(responses.NoPage()),
             405: lambda *_: responses.refusal(MethodNotAllowed.route()),

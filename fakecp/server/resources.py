@@ -10,7 +10,10 @@ from fakecp.api.users import Access, User
 from fakecp.registry import options
 from fakecp.registry.registry import Registry
 from fakecp.registry.request import Request
+from fakecp.sdk.serving import Answered
 from fakecp.server import decoding, negotiation, paths, responses, routing
+from fakecp.server.hooks import Hooks
+from fakecp.server.metrics import Metrics
 from fakecp.server.paths import Target
 from fakecp.server.rendering import Renderer
 from fakecp.server.traffic import Traffic
@@ -21,8 +24,8 @@ _WITHIN_THEMSELVES = (("", "namespaces"), ("project.openshift.io", "projects"))
 
 
 class ResourceEndpoint:
-    def __init__(self, registry: Registry, traffic: Traffic) -> None:
-        self._registry, self._traffic = registry, traffic
+    def __init__(self, registry: Registry, traffic: Traffic, metrics: Metrics, hooks: Hooks) -> None:
+        self._registry, self._traffic, self._metrics, self._hooks = registry, traffic, metrics, hooks
 
     async def serve(self, user: User, target: Target, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
@@ -32,6 +35,7 @@ class ResourceEndpoint:
         access = _access(user, target, scope.get("method", "GET"), query)
         warnings: list[str] = []
         resets = self._traffic.resets
+        request = None
         try:
             self._authorize(access)
             request = self._request(user, access.verb, target, query)
@@ -52,7 +56,11 @@ class ResourceEndpoint:
         if response is not None:
             responses.add_warnings(response, warnings)
         self._traffic.record(access, agent, response, resets)
-        await self._traffic.deliver(access, response, scope, receive, send)
+        code = response.status_code if response else 0
+        if self._hooks.is_observed:
+            self._hooks.tell(Answered(access, target.version, agent, (scope.get("client") or ("",))[0], code))
+        with self._metrics.counting(request, access.name, code):
+            await self._traffic.deliver(access, response, scope, receive, send)
 
     def _authorize(self, access: Access) -> None:
         allowed = self._registry.backend.authorizer.allows(access)
