@@ -10,12 +10,11 @@ from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NODES, PODS, SECRETS, SERVICE_ACCOUNTS, Resource
 from fakecp.api.users import User
 from fakecp.auth import jwt
+from fakecp.auth.flags import AuthFlags
 from fakecp.gocompat import times
 from fakecp.sdk.clock import Clock
 from fakecp.sdk.protocols import Reader
 
-ISSUER = "https://kubernetes.default.svc.cluster.local"
-API_AUDIENCES = (ISSUER,)
 LEEWAY_SECONDS = 60
 """How long a token outlasts its expiry, and the deletion time of what it is bound to."""
 
@@ -28,8 +27,9 @@ class InvalidToken(Exception):
 
 
 class AccountTokens:
-    def __init__(self, key_pem: str, reader: Reader, clock: Clock) -> None:
-        self.signer = jwt.Signer(key_pem)
+    def __init__(self, key_pem: str, reader: Reader, clock: Clock, flags: AuthFlags) -> None:
+        self.signer = jwt.Signer(flags.signing_key or key_pem)
+        self.issuers, self.api_audiences = flags.issuers, flags.audiences or flags.issuers
         self._reader, self._clock = reader, clock
         self._verified = functools.lru_cache(maxsize=1024)(self._verify)
 
@@ -42,7 +42,7 @@ class AccountTokens:
         }
         return self.signer.sign(
             {
-                "iss": ISSUER,
+                "iss": self.issuers[0],
                 "sub": users.service_account(namespace, meta.name(account)).name,
                 "aud": list(audiences),
                 "iat": now,
@@ -70,7 +70,7 @@ class AccountTokens:
 
     def _verify(self, token: str) -> tuple[Object, User] | None:
         claims = jwt.unverified_claims(token)
-        if claims is None or claims.get("iss") != ISSUER:
+        if claims is None or claims.get("iss") not in self.issuers:
             return None
         if not self.signer.has_signed(token):
             raise InvalidToken("square/go-jose: error in cryptographic primitive")

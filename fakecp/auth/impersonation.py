@@ -41,7 +41,7 @@ def acting_user(caller: User, headers: Iterable[tuple[bytes, bytes]], authorizer
         authorizer.require(Access(caller, "impersonate", "", "users", name=name))
     for access in needed:
         authorizer.require(access)
-    return User(name, _with_standing(name, groups), uid, extra)
+    return User(name, with_standing(name, groups), uid, extra)
 
 
 def _account_of(username: str) -> tuple[str, str] | None:
@@ -50,7 +50,7 @@ def _account_of(username: str) -> tuple[str, str] | None:
     return (namespace, name) if valid and username.startswith(users.SERVICE_ACCOUNT_PREFIX) else None
 
 
-def _with_standing(name: str, groups: list[str]) -> tuple[str, ...]:
+def with_standing(name: str, groups: list[str]) -> tuple[str, ...]:
     """Everybody is either authenticated or not."""
     standing = users.UNAUTHENTICATED if name == users.ANONYMOUS.name else users.AUTHENTICATED
     return tuple(groups) if standing in groups or users.UNAUTHENTICATED in groups else (*groups, standing)

@@ -1,15 +1,15 @@
-"""JSON Web Tokens, signed with ES256. PyJWT is imported on first use, because most clusters never sign one."""
+"""JSON Web Tokens, signed with ECDSA or RSA. PyJWT is imported on first use: most clusters never sign one."""
 
 import base64
 import hashlib
 from functools import cached_property
 
 from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from fakecp.api.meta import Object
 
-ALGORITHM = "ES256"
+_BY_CURVE = {"secp256r1": "ES256", "secp384r1": "ES384", "secp521r1": "ES512"}
 
 
 class Signer:
@@ -17,31 +17,38 @@ class Signer:
         self._key_pem = key_pem
 
     @cached_property
-    def _key(self) -> ec.EllipticCurvePrivateKey:
-        key = serialization.load_pem_private_key(self._key_pem.encode(), None)
-        assert isinstance(key, ec.EllipticCurvePrivateKey)
+    def _key(self) -> ec.EllipticCurvePrivateKey | rsa.RSAPrivateKey:
+        key = serialization.load_pem_private_key(self._key_pem.encode(), None, unsafe_skip_rsa_key_validation=True)
+        if not isinstance(key, ec.EllipticCurvePrivateKey | rsa.RSAPrivateKey):
+            raise ValueError("the key is neither ECDSA nor RSA")
         return key
+
+    @property
+    def algorithm(self) -> str:
+        return "RS256" if isinstance(self._key, rsa.RSAPrivateKey) else _BY_CURVE[self._key.curve.name]
 
     @cached_property
     def public_jwk(self) -> Object:
-        from jwt.algorithms import ECAlgorithm
+        import jwt
 
         public = self._key.public_key()
         der = public.public_bytes(serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo)
         key_id = base64.urlsafe_b64encode(hashlib.sha256(der).digest()).decode().rstrip("=")
-        return {"use": "sig", "kid": key_id, "alg": ALGORITHM, **ECAlgorithm.to_jwk(public, as_dict=True)}
+        numbers = jwt.get_algorithm_by_name(self.algorithm).to_jwk(public, as_dict=True)
+        numbers.pop("key_ops", None)
+        return {"use": "sig", "kid": key_id, "alg": self.algorithm, **numbers}
 
     def sign(self, claims: Object) -> str:
         import jwt
 
         header = {"kid": self.public_jwk["kid"], "typ": None}
-        return jwt.encode(dict(sorted(claims.items())), self._key, ALGORITHM, header)
+        return jwt.encode(dict(sorted(claims.items())), self._key, self.algorithm, header)
 
     def has_signed(self, token: str) -> bool:
         import jwt
 
         try:
-            jwt.PyJWS().decode(token, self._key.public_key(), [ALGORITHM])
+            jwt.PyJWS().decode(token, self._key.public_key(), [self.algorithm])
         except jwt.InvalidTokenError:
             return False
         return True

@@ -24,8 +24,8 @@ class Grant(NamedTuple):
 
 
 class Rbac:
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
+    def __init__(self, reader: Reader, *, always_allow: bool = False) -> None:
+        self._reader, self._always_allow = reader, always_allow
         self._grants: dict[tuple[User, str], list[Grant]] = {}
         self.generation = 0
         """Moves whenever a role or a binding changes, so that a remembered decision can be dropped."""
@@ -33,7 +33,7 @@ class Rbac:
             reader.watch(resource, self._forget)
 
     def allows(self, access: Access) -> bool:
-        return users.MASTERS in access.user.groups or self._granting(access) is not None
+        return users.MASTERS in access.user.groups or self._always_allow or self._granting(access) is not None
 
     def require(self, access: Access) -> None:
         if not self.allows(access):
@@ -41,7 +41,7 @@ class Rbac:
 
     def reason(self, access: Access) -> str:
         """The binding that allows the access, or the missing roles that might have."""
-        if users.MASTERS in access.user.groups:
+        if users.MASTERS in access.user.groups or self._always_allow:
             return ""
         if grant := self._granting(access):
             return f"RBAC: allowed by {_describe(grant)}"

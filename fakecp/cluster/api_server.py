@@ -44,8 +44,14 @@ def _is_served(obj: Object, resources: Mapping[str, list[Object]]) -> bool:
 
 async def _seed(resources: Mapping[str, list[Object]], seeder: Seeder) -> None:
     objects = [obj for each in releases.read_table("bootstrap").values() for obj in each if _is_served(obj, resources)]
+    first = str(seeder.service_range[1])
     for service in (obj for obj in objects if obj["kind"] == "Service"):
         service["spec"]["ports"][0]["targetPort"] = PORT
+        service["spec"] |= {"clusterIP": first, "clusterIPs": [first]}
+    for address in (obj for obj in objects if obj["kind"] == "IPAddress"):
+        address["metadata"]["name"] = first
+    for cidr in (obj for obj in objects if obj["kind"] == "ServiceCIDR"):
+        cidr["spec"]["cidrs"] = [str(seeder.service_range)]
     tracking = {"name": "kube-apiserver-legacy-service-account-token-tracking", "namespace": "kube-system"}
     since = {"since": seeder.clock.timestamp()[:10]}
     seeder.plant([*objects, *_own_endpoints(), _object(CONFIG_MAPS, tracking, data=since)])

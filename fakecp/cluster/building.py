@@ -14,8 +14,9 @@ from fakecp.api.resources import PODS
 from fakecp.auth.account_tokens import AccountTokens
 from fakecp.auth.authentication import Authenticator
 from fakecp.auth.credentials import Credentials
+from fakecp.auth.flags import AuthFlags
 from fakecp.auth.rbac import Rbac
-from fakecp.cluster import choosing, loading, local_programs, nodes, origin, webhook_services
+from fakecp.cluster import certificates, choosing, loading, local_programs, nodes, origin, webhook_services
 from fakecp.cluster.config import Config
 from fakecp.cluster.presets import PRESETS
 from fakecp.cluster.seeding import Seeding
@@ -45,29 +46,41 @@ from fakecp.storage.store import Store
 
 
 @contextlib.asynccontextmanager
-async def build(config: Config, log: RevisionLog, server: str) -> AsyncIterator[ControlPlane]:
+async def build(config: Config, log: RevisionLog, server: str, auth: AuthFlags) -> AsyncIterator[ControlPlane]:
     """Yields when the cluster is ready: filled, with the user's manifests applied, and at rest."""
     releases.select(origin.release(config, log), config.feature_gates)
     own = [local_programs.extension(config, server), *map(loading.extension, config.extensions)]
-    offered = [*PRESETS[config.preset].extensions(config.runtime_config), *own]
+    credentials = _credentials(log)
+    offered = [
+        *PRESETS[config.preset].extensions(config.runtime_config),
+        certificates.extension(credentials, auth),
+        *own,
+    ]
     controllers = choosing.controllers(offered, config.controllers)
     extensions = [each for each in offered if each.needs in ("", *(entry.name for entry in controllers))]
-    plane = _wire(config, extensions, log, server)
+    plane = _wire(config, extensions, log, server, credentials, auth)
     try:
-        await _start(plane, config, extensions, controllers)
+        await _start(plane, config, extensions, [certificates.publisher(credentials, auth), *controllers])
         yield plane
     finally:
         plane.manager.stop()
 
 
-def _wire(config: Config, extensions: Sequence[Extension], log: RevisionLog, server: str) -> ControlPlane:
-    store, credentials, resets = Store(log), _credentials(log), Resets()
+def _wire(
+    config: Config,
+    extensions: Sequence[Extension],
+    log: RevisionLog,
+    server: str,
+    credentials: Credentials,
+    auth: AuthFlags,
+) -> ControlPlane:
+    store, resets = Store(log), Resets()
     clock = Clock(not_before=time.time() + float(log.setting("lead") or 0))
     entropy, journal, reader = Entropy(config.seed, store.revision), Journal(clock, resets), StoreReader(store)
     store.subscribe(PODS.name, functools.partial(pod_history.observe, journal))
 
-    catalog, chain, rbac = Catalog(), Chain(), Rbac(reader)
-    authenticator = Authenticator(credentials.admin_token, AccountTokens(credentials.signing_key, reader, clock))
+    catalog, chain, rbac = Catalog(), Chain(), Rbac(reader, always_allow=auth.always_allow)
+    authenticator = Authenticator(credentials.admin_token, AccountTokens(credentials.signing_key, reader, clock, auth))
     for extension in extensions:
         for kinds in extension.kinds:
             catalog.add_builtin(kinds)
@@ -98,7 +111,7 @@ def _wire(config: Config, extensions: Sequence[Extension], log: RevisionLog, ser
 async def _start(
     plane: ControlPlane, config: Config, extensions: Sequence[Extension], controllers: Sequence[ControllerEntry]
 ) -> None:
-    seeding = Seeding(plane, config.openshift_rules)
+    seeding = Seeding(plane, config.openshift_rules, config.service_cluster_ip_range)
     if not plane.store.log.setting("populated"):
         for lazy in filter(None, (extension.seed for extension in extensions)):
             seed: Callable[[Seeder], Awaitable[None]] = modules.resolve(lazy)

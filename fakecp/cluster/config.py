@@ -1,6 +1,7 @@
 """Everything that can be set on the command line or in `--config`, where the names are camelCase."""
 
 import dataclasses
+import ipaddress
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -58,10 +59,13 @@ class Config(Settings):
     port: int | None = None
     seed: int | None = None
     real_delays: bool = False
+    service_cluster_ip_range: str = "10.96.0.0/16"
 
     def __post_init__(self) -> None:
         if min([self.nodes or 0, *(pool.count for pool in self.node_pools)]) < 0:
             raise UsageError("the number of nodes cannot be negative")
+        if not _is_service_range(given := self.service_cluster_ip_range):
+            raise UsageError(f"the Services' range is one IPv4 network of /28 or more, as 10.0.0.0/24, not {given!r}")
         if odd := [name for name in self.tls_names if not re.fullmatch("[-A-Za-z0-9_.:*]+", name)]:
             raise UsageError(f"{odd[0]!r} is neither a host name in ASCII nor an address")
         if odd := [name for name in self.program_env if "=" in name]:
@@ -69,6 +73,13 @@ class Config(Settings):
         for service, port in self.webhook_services.items():
             if not re.fullmatch("[^/:]+/[^/:]+=[0-9]{1,5}", f"{service}={port}") or not 0 < int(port) < 2**16:
                 raise UsageError(f"a webhook's service is given as NAMESPACE/NAME=PORT, not as {service}={port}")
+
+
+def _is_service_range(text: str) -> bool:
+    try:
+        return ipaddress.IPv4Network(text).num_addresses >= 16
+    except ValueError:
+        return False
 
 
 def read(path: Path) -> Config:

@@ -6,9 +6,12 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from starlette.types import ASGIApp
+
 from fakecp.api.errors import UsageError
 from fakecp.api.meta import ObjectKey
 from fakecp.api.resources import SERVICE_ACCOUNTS
+from fakecp.auth.flags import AuthFlags
 from fakecp.cluster import building, origin
 from fakecp.cluster.config import Config
 from fakecp.control import application
@@ -28,6 +31,7 @@ class Running:
     kubeconfig: Path
     folder: Path
     """Private, and gone when the cluster stops."""
+    app: ASGIApp
 
     async def kubeconfig_as(self, account: str) -> Path:
         namespace, _, name = account.partition("/")
@@ -41,7 +45,8 @@ class Running:
 
 
 @contextlib.asynccontextmanager
-async def running(config: Config) -> AsyncIterator[Running]:
+async def running(config: Config, auth: AuthFlags | None = None) -> AsyncIterator[Running]:
+    auth = auth or AuthFlags()
     async with contextlib.AsyncExitStack() as stack:
         log = stack.enter_context(contextlib.closing(RevisionLog(config.data)))
         origin.check(config, log)
@@ -53,12 +58,13 @@ async def running(config: Config) -> AsyncIterator[Running]:
 
         host = LOOPBACK.get(config.host, config.host)
         server = f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
-        plane = await stack.enter_async_context(building.build(config, log, server))
+        plane = await stack.enter_async_context(building.build(config, log, server, auth))
 
         serving_pem = plane.credentials.serving_pem([host, "127.0.0.1", "::1", "localhost", *config.tls_names])
-        await stack.enter_async_context(listener.serving(application.of(plane), listening, serving_pem))
+        app, clients = application.of(plane), plane.credentials.authority + auth.client_authorities
+        await stack.enter_async_context(listener.serving(app, listening, serving_pem, clients))
 
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="fakecp-")))
         path = config.kubeconfig or folder / "kubeconfig"
         kubeconfig.write(path, server, plane.credentials.authority, plane.credentials.admin_token)
-        yield Running(plane, server, path.resolve(), folder)
+        yield Running(plane, server, path.resolve(), folder, app)

@@ -1,6 +1,7 @@
 """Put objects into a cluster that is starting."""
 
 from collections.abc import Iterable, Sequence
+from ipaddress import IPv4Network
 from pathlib import Path
 
 from fakecp.api import conditions, meta
@@ -16,7 +17,8 @@ from fakecp.storage.store import Write
 
 
 class Seeding(Seeder):
-    def __init__(self, plane: ControlPlane, openshift_rules: OpenShiftRules) -> None:
+    def __init__(self, plane: ControlPlane, openshift_rules: OpenShiftRules, service_range: str) -> None:
+        self.service_range = IPv4Network(service_range)
         self._plane, self.clock, self.entropy, self.openshift_rules = plane, plane.clock, plane.entropy, openshift_rules
 
     def plant(self, objects: Iterable[Object]) -> None:

@@ -6,6 +6,7 @@ import dataclasses
 import os
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from ipaddress import IPv4Network
 from typing import Any, NamedTuple, Protocol
 
 from fakecp.api import users
@@ -28,6 +29,7 @@ class Seeder(Protocol):
     clock: Clock
     entropy: Entropy
     openshift_rules: OpenShiftRules
+    service_range: IPv4Network
 
     def plant(self, objects: Iterable[Object]) -> None:
         """Store objects that are already in their final form, in one transaction and without any check."""

@@ -37,7 +37,7 @@ class Gate:
         headers = Headers(scope=scope)
         send = stamping.stamped(send, headers.get("audit-id"))
         try:
-            caller = self._authenticator.user_of(headers.get("authorization", ""))
+            caller = self._authenticator.user_of(headers.get("authorization", ""), scope["state"]["certificate"])
             authorizer = self._registry.backend.authorizer
             scope["user"] = user = impersonation.acting_user(caller, scope["headers"], authorizer)
             path, scope["path"] = scope["path"], scope["path"].rstrip("/") or "/"
@@ -77,7 +77,7 @@ def build(
             *openapi.routes(catalog),
             *health.routes(hooks.readiness_checks, metrics),
             metrics.route(),
-            *issuer.routes(authenticator.accounts.signer),
+            *issuer.routes(authenticator.accounts),
             *extra_routes,
         ],
         middleware=[Middleware(Gate, authenticator, registry, ResourceEndpoint(registry, traffic, metrics, hooks))],

@@ -5,6 +5,7 @@ import contextlib
 import ipaddress
 import resource
 import socket
+import ssl
 import tempfile
 from collections.abc import AsyncIterator
 from typing import Any, cast
@@ -22,14 +23,15 @@ KEEP_ALIVE_SECONDS = 3600
 
 
 class _Connection(HttpToolsProtocol):
-    """ASGI has no way to drop a connection, so each request finds one in its `state`."""
+    """ASGI has no way to drop a connection, or to see its certificate, so each request finds both in its `state`."""
 
     _head_bytes: int | None = 0
     """Received while the headers are not complete. httptools would gather them without end."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self.app_state = {"hang_up": transport.abort}
+        certificate = transport.get_extra_info("ssl_object").getpeercert(binary_form=True)
+        self.app_state = {"hang_up": transport.abort, "certificate": certificate}
 
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
@@ -74,7 +76,8 @@ def _allow_many_connections() -> None:
 
 
 @contextlib.asynccontextmanager
-async def serving(app: ASGIApp, listening: socket.socket, serving_pem: str) -> AsyncIterator[None]:
+async def serving(app: ASGIApp, listening: socket.socket, serving_pem: str, clients: str = "") -> AsyncIterator[None]:
+    """`clients` holds the authorities whose certificates a client may show. Any other fails the handshake."""
     with tempfile.NamedTemporaryFile("w") as pem:
         pem.write(serving_pem)
         pem.flush()
@@ -91,6 +94,11 @@ async def serving(app: ASGIApp, listening: socket.socket, serving_pem: str) -> A
             proxy_headers=False,
         )
         config.load()
+    if clients and config.ssl:
+        config.ssl.load_verify_locations(cadata=clients)
+        config.ssl.verify_mode = ssl.CERT_OPTIONAL
+        # As in Go, an authority of the bundle is trusted even if it is not a root.
+        config.ssl.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
     # Server.serve would take over the signals and wake ten times a second, so only its start-up is used.
     server = uvicorn.Server(config)
     server.lifespan = config.lifespan_class(config)

@@ -1,7 +1,7 @@
 from fakecp.api import users
 from fakecp.api.errors import BadRequest
 from fakecp.api.meta import Object
-from fakecp.auth.account_tokens import API_AUDIENCES, InvalidToken
+from fakecp.auth.account_tokens import InvalidToken
 from fakecp.registry.request import Request
 from fakecp.registry.reviewing import Reviewing
 
@@ -12,9 +12,10 @@ class TokenReviews(Reviewing):
             raise BadRequest("token is required for TokenReview in authentication")
 
     def answer(self, request: Request, review: Object) -> Object:
-        spec = review["spec"]
+        spec, authenticator = review["spec"], self.backend.authenticator
+        wanted = spec.get("audiences", authenticator.accounts.api_audiences)
         try:
-            user, audiences = self.backend.authenticator.review(spec["token"], spec.get("audiences", API_AUDIENCES))
+            user, audiences = authenticator.review(spec["token"], wanted)
         except InvalidToken as error:
             return {"status": {"user": {}, "error": str(error)}}
         return {"status": {"authenticated": True, "user": users.user_info(user), "audiences": audiences}}

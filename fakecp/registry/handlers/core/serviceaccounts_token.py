@@ -6,7 +6,6 @@ from fakecp.api.errors import BadRequest, Conflict, Invalid, NotFound
 from fakecp.api.field import Errors, quote
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NODES, PODS, SECRETS, SERVICE_ACCOUNTS, Resource
-from fakecp.auth.account_tokens import API_AUDIENCES
 from fakecp.domain import pods
 from fakecp.gocompat import times
 from fakecp.registry import bodies
@@ -44,7 +43,7 @@ class TokenRequests(Reviewing):
             why = f"the UID in the token request ({given}) does not match the UID of the service account ({uid})"
             raise Conflict.of(IN_MESSAGES, request.name, why)
         metadata["creationTimestamp"] = self.backend.clock.timestamp()
-        spec["audiences"] = spec["audiences"] or list(API_AUDIENCES)
+        spec["audiences"] = spec["audiences"] or list(self.backend.authenticator.accounts.api_audiences)
         if problems := list(_validate_expiry(spec["expirationSeconds"])):
             raise Invalid.of(GROUP, KIND, "", problems)
 
@@ -52,8 +51,8 @@ class TokenRequests(Reviewing):
         spec, seconds = review["spec"], review["spec"]["expirationSeconds"]
         account = self._require(SERVICE_ACCOUNTS, request.namespace, request.name)
         bound = {} if spec["boundObjectRef"] is None else self._bound_objects(request, spec["boundObjectRef"])
-        extended = "pod" in bound and seconds == MOUNTED_SECONDS and set(spec["audiences"]) <= set(API_AUDIENCES)
         accounts = self.backend.authenticator.accounts
+        extended = "pod" in bound and seconds == MOUNTED_SECONDS and {*spec["audiences"]} <= {*accounts.api_audiences}
         token = accounts.issue(account, spec["audiences"], times.YEAR if extended else seconds, bound)
         return {"status": {"token": token, "expirationTimestamp": times.timestamp(time.time() + seconds)}}
 

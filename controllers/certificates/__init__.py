@@ -1,0 +1,1 @@
+"""Signing approved requests, and telling other servers whose certificates to trust."""
