@@ -71,14 +71,10 @@ class Chain:
     def _record_refusal(self, plugin: str, request: AdmissionRequest, error: StatusError) -> None:
         if request.dry_run:
             return
-        metadata = (request.old or request.object).get("metadata", {})
-        where = {"namespace": request.namespace, "name": request.name or metadata.get("generateName", "")}
-        # What was never stored has no UID, though one is drawn before the second phase.
-        subject = {"kind": request.resource.kind, "metadata": metadata | where | ({} if request.old else {"uid": ""})}
-        details = {"user": request.user.name, "operation": request.operation.value, "plugin": plugin}
-        summary = f"{plugin} refused a request of {request.user.name}: {error}"
-        owner = meta.controller_of(subject)
-        self._context.journal.record("admission", "refused", subject, summary, **details, owner=owner)
+        given = request.object.get("metadata", {}) | {"namespace": request.namespace, "name": request.name}
+        sent = request.object | {"kind": request.resource.kind, "metadata": given}
+        details = {"user": request.user.name, "operation": request.operation.value}
+        self._context.journal.record_refusal("admission", error, sent, request.old, plugin=plugin, **details)
 
 
 def _creates_pod(request: AdmissionRequest) -> bool:

@@ -4,6 +4,7 @@ from typing import Any
 
 from fakecp.api import meta
 from fakecp.api.meta import Object
+from fakecp.domain import confidential
 from fakecp.sdk.admission import AdmissionRequest
 
 _PLAIN = (str, int, float)
@@ -19,7 +20,7 @@ class Tracker:
         meta.carry_over(metadata, self._copy["metadata"], "managedFields")
 
     def credit(self, author: str) -> None:
-        """Each change since the last call has a `path`, and `from` and `to` where those are plain values."""
+        """Each change since the last call has a `path`, and `from` and `to` where those are plain and no secret."""
         if self._copy != self._request.object:
             self._copy = _caught_up("", self._copy, self._request.object, self._request.changes.setdefault(author, []))
 
@@ -41,9 +42,10 @@ def _caught_up(path: str, old: Any, new: Any, changes: list[Object]) -> Any:
                 old[index] = _caught_up(f"{path}[{index}]", old[index], value, changes)
         return old
     change: Object = {"path": path}
-    if isinstance(old, _PLAIN):
-        change["from"] = old
-    if isinstance(new, _PLAIN):
-        change["to"] = new
+    if ".env[" not in path and not confidential.is_copy(old) and not confidential.is_copy(new):
+        if isinstance(old, _PLAIN):
+            change["from"] = old
+        if isinstance(new, _PLAIN):
+            change["to"] = new
     changes.append(change)
     return new if isinstance(new, _PLAIN) else meta.clone(new)

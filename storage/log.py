@@ -87,6 +87,13 @@ class RevisionLog:
         """Each row with the value that it superseded."""
         return ((Row._make(row), old) for *row, old in self._run("rows_after", revision, collection))
 
+    def all_rows_after(self, revision: int) -> Iterator[tuple[Row, bytes | None]]:
+        return ((Row._make(row), old) for *row, old in self._run("all_rows_after", revision))
+
+    def rows_of(self, collection: str, namespace: str, name: str) -> Iterator[tuple[Row, bytes | None]]:
+        """This reads the whole table: an index would cost every write."""
+        return ((Row._make(row), old) for *row, old in self._run("rows_of", collection, namespace, name))
+
     def superseded_sizes(self) -> Iterator[tuple[int, int]]:
         """Each revision that keeps an older value alive, with the bytes that are history for it."""
         return self._run("superseded_sizes")

@@ -1,5 +1,7 @@
 """A state to come back to. It keeps only what has changed since, so its cost follows the changes."""
 
+from collections.abc import Mapping
+
 from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import CRDS, NAMESPACES
@@ -18,6 +20,11 @@ class Snapshot:
         identity = (change.collection, change.key)
         if self._originals.setdefault(identity, change.previous) is None and change.deleted:
             del self._originals[identity]
+
+    @property
+    def originals(self) -> Mapping[tuple[str, ObjectKey], Record | None]:
+        """By collection and key, the earlier state of all that has been written since. None if there was none."""
+        return self._originals
 
     def restore(self) -> None:
         """Write the difference as new revisions, so that versions never go back and open watches stay right."""

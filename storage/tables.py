@@ -37,6 +37,7 @@ def statements() -> dict[str, sqlalchemy.ClauseElement]:
     sequences = sqlalchemy.table("sqlite_sequence", sqlalchemy.column("name"), sqlalchemy.column("seq")).c
     is_superseded = old.id == new.previous
     since, up_to = bindparam("since", type_=Integer), bindparam("up_to", type_=Integer)
+    changes = select(REVISIONS, old.value).outerjoin(older, is_superseded).order_by(new.id)
     return {
         "create_revisions": CreateTable(REVISIONS),
         "create_settings": CreateTable(SETTINGS),
@@ -46,10 +47,9 @@ def statements() -> dict[str, sqlalchemy.ClauseElement]:
         "live_rows": select(REVISIONS).where(
             new.deleted == zero, new.id.not_in(select(old.previous).where(old.previous.is_not(None)))
         ),
-        "rows_after": select(REVISIONS, old.value)
-        .outerjoin(older, is_superseded)
-        .where(new.id > since, new.collection == bindparam("collection"))
-        .order_by(new.id),
+        "rows_after": changes.where(new.id > since, new.collection == bindparam("collection")),
+        "all_rows_after": changes.where(new.id > since),
+        "rows_of": changes.where(*(new[column] == bindparam(column) for column in ("collection", "namespace", "name"))),
         "superseded_sizes": select(new.id, func.length(old.value) + new.deleted * func.length(new.value))
         .where(is_superseded)
         .order_by(new.id),

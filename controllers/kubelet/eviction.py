@@ -53,6 +53,20 @@ def standing(state: PodState, signal: str, *, separate_imagefs: bool) -> Standin
     return Standing(headroom >= 0, priority, headroom, state.key)
 
 
+def for_journal(ranking: Iterable[PodState], signal: str, *, separate_imagefs: bool) -> list[Object]:
+    """The numbers behind a ranking. The stories of the pods that it spared are told from them too."""
+    return [
+        {
+            "pod": str(state.key),
+            "uid": state.uid,
+            "priority": pods.priority(state.pod),
+            "overRequest": -standing(state, signal, separate_imagefs=separate_imagefs).headroom,
+            "critical": pods.is_critical(state.pod),
+        }
+        for state in ranking
+    ]
+
+
 def ranking_request(pod: Object, resource: str) -> int:
     """The effective request, except that overhead alone is none, and pod-level resources hide the containers'."""
     pod_level = pods.declared(pod["spec"], "requests")

@@ -12,7 +12,6 @@ from fakecp.domain import pods
 from fakecp.sdk.controller import Context
 
 LEAST_GRACE_SECONDS, CLEAN_UP_SECONDS = 1, 30
-RANKS_JOURNALLED = 10
 
 
 class NodeSync:
@@ -88,8 +87,7 @@ class NodeSync:
         grace = min(node.config.eviction_max_pod_grace_period, lifecycle.grace_period(victim)) if threshold.soft else 0
         ending = Ending(now + max(grace, LEAST_GRACE_SECONDS), "Evicted", message, True)
         self._end(node, victim, ending, Note(True, "Evicted", message, annotations=annotations))
-        standings = [eviction.standing(each, signal, separate_imagefs=separate) for each in ranking[:RANKS_JOURNALLED]]
-        order = [{"pod": str(each.key), "priority": each.priority, "overRequest": -each.headroom} for each in standings]
+        order = eviction.for_journal(ranking, signal, separate_imagefs=separate)
         details = {"node": node.name, "signal": signal, "ranking": order}
         self._journal.record("kubelet", "evicted", victim.pod, message.strip(), **details)
 

@@ -26,7 +26,7 @@ def manager_for(kubeconfig: Path, programs: Sequence[Program] = (), *, watching:
     except StatusError as error:
         raise UsageError(f"{kubeconfig}: {error}") from None
     clock, resets = Clock(), Resets()
-    shared = (clock, Entropy(None), Journal(clock, resets), resets)
+    shared = (clock, Entropy(None), Journal(clock), resets)
     environment = Environment(*shared, version, transport.authority, foreign=True)
     with contextlib.closing(RemoteClient(transport, watching=watching)) as client:
         manager = Manager(client, environment, programs)

@@ -1,12 +1,11 @@
 import contextlib
-import itertools
 from collections.abc import Iterable, Iterator
 
 from fakecp.api import conditions, meta, resources
 from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NODES, PODS
-from fakecp.controllers.scheduler import devices, node_fit, queue, refusal
+from fakecp.controllers.scheduler import devices, grouping, node_fit, queue, refusal
 from fakecp.controllers.scheduler.attempt import Attempt, Verdicts
 from fakecp.controllers.scheduler.preemption import Candidate, Preemption
 from fakecp.controllers.scheduler.refusal import NoNodeCanFit, Refusal, SchedulingError
@@ -18,7 +17,7 @@ from fakecp.sdk.protocols import PatchType
 ENOUGH_FEASIBLE_NODES = 100
 """Upstream's minimum. Stopping there keeps the cost of a pod the same in a cluster of any size."""
 KEPT_SHAPES = 32
-JOURNALLED_NODES = 10
+JOURNALLED_NODES = 5
 PREEMPTED = "PreemptionByScheduler"
 _STORAGE = (resources.PERSISTENT_VOLUME_CLAIMS, resources.PERSISTENT_VOLUMES, resources.STORAGE_CLASSES)
 
@@ -134,7 +133,7 @@ class Scheduler(Controller[ObjectKey]):
         node = self._ties.choice([node for node, score in zip(feasible, scores, strict=True) if score == best])
         ranked = sorted(zip(scores, (each.name for each in feasible), strict=True), reverse=True)[:JOURNALLED_NODES]
         summary = f"chose {node.name}, with a score of {best}, among {len(feasible)} nodes that fit"
-        details = {"scores": {name: score for score, name in ranked}, "refused": _for_journal(refusals)}
+        details = {"scores": {name: score for score, name in ranked}, "refusals": grouping.counted(refusals)}
         self.journal.record("scheduler", "scheduled", pod.pod, summary, node=node.name, **details)
         return node
 
@@ -207,7 +206,7 @@ class Scheduler(Controller[ObjectKey]):
         before = conditions.named(pod, "PodScheduled")
         if before.get("message") == message and not nominated:
             return
-        self.journal.record("scheduler", "unschedulable", pod, message, refused=_for_journal(refusals))
+        self.journal.record("scheduler", "unschedulable", pod, message, refused=grouping.named(pod, refusals))
         condition: Condition = {
             "type": "PodScheduled",
             "status": "False",
@@ -236,7 +235,3 @@ def _pod_facts(pod: Object) -> tuple[object, ...]:
 
 def _was_preempted(pod: Object) -> bool:
     return conditions.named(pod, "DisruptionTarget").get("reason") == PREEMPTED
-
-
-def _for_journal(refusals: dict[NodeInfo, Refusal]) -> dict[str, str]:
-    return {node.name: ", ".join(why.reasons) for node, why in itertools.islice(refusals.items(), JOURNALLED_NODES)}

@@ -10,7 +10,7 @@ import orjson
 
 from fakecp.admission.chain import Chain
 from fakecp.api import users
-from fakecp.api.resources import PODS
+from fakecp.api.resources import NODES, PODS
 from fakecp.auth.account_tokens import AccountTokens
 from fakecp.auth.authentication import Authenticator
 from fakecp.auth.credentials import Credentials
@@ -21,7 +21,7 @@ from fakecp.cluster.config import Config
 from fakecp.cluster.presets import PRESETS
 from fakecp.cluster.seeding import Seeding
 from fakecp.control import dumps, progress
-from fakecp.control.explain import pod_history
+from fakecp.control.explain import node_history, pod_history
 from fakecp.control.plane import ControlPlane
 from fakecp.controllers.runtime.manager import Manager
 from fakecp.registry.catalog import Catalog
@@ -76,8 +76,9 @@ def _wire(
 ) -> ControlPlane:
     store, resets = Store(log), Resets()
     clock = Clock(not_before=time.time() + float(log.setting("lead") or 0))
-    entropy, journal, reader = Entropy(config.seed, store.revision), Journal(clock, resets), StoreReader(store)
+    entropy, journal, reader = Entropy(config.seed, store.revision), Journal(clock), StoreReader(store)
     store.subscribe(PODS.name, functools.partial(pod_history.observe, journal))
+    store.subscribe(NODES.name, functools.partial(node_history.observe, journal))
 
     catalog, chain, rbac = Catalog(), Chain(), Rbac(reader, always_allow=auth.always_allow)
     authenticator = Authenticator(credentials.admin_token, AccountTokens(credentials.signing_key, reader, clock, auth))

@@ -28,7 +28,7 @@ class Explaining:
 
     def routes(self) -> Iterable[BaseRoute]:
         yield control.route("GET", "namespaces/{namespace}/pods/{name}/why", self._why)
-        yield Route(f"{control.PREFIX}/report", self._report)
+        yield Route(f"{control.PREFIX}/report", self._report, methods=["GET", "POST"])
         yield Route(page.PATH, self._page)
         yield Route(f"{page.PATH}/overview", self._overview)
         yield Route(f"{page.PATH}/story", self._story)
@@ -37,10 +37,12 @@ class Explaining:
         return self._story_of(ObjectKey(**request.path_params), "")
 
     async def _report(self, request: Request) -> Response:
-        from fakecp.control.explain import overview, story
+        from fakecp.control.explain import failed_test, overview, story
 
+        test = await control.body_as(failed_test.FailedTest, request)
         stories = story.of_all(self.plane.client, self.plane.journal)
-        return HTMLResponse(page.html({"overview": await overview.of(self.plane), "stories": stories}))
+        saved = {"overview": await overview.of(self.plane), "stories": stories, "test": test.test}
+        return HTMLResponse(page.html(saved))
 
     async def _page(self, request: Request) -> Response:
         return HTMLResponse(page.html(None))
@@ -49,7 +51,7 @@ class Explaining:
         from fakecp.control.explain import overview
 
         self._admit_viewer(request)
-        version = f"{self.plane.store.revision}.{self.plane.journal.recorded}"
+        version = f"{self.plane.store.revision}.{self.plane.journal.version}"
         if request.query_params.get("seen") == version:
             return responses.json({"version": version, "now": times.timestamp(self.plane.clock.now())})
         return responses.json(await overview.of(self.plane) | {"version": version})

@@ -15,7 +15,7 @@ from fakecp.server.traffic import Traffic
 
 
 class ControlPlane:
-    _baseline: Checkpoint
+    baseline: Checkpoint
     """The state in which the cluster became ready."""
 
     def __init__(
@@ -41,12 +41,11 @@ class ControlPlane:
 
     async def mark_ready(self) -> None:
         """A reset comes back to this state."""
-        self._baseline = self.checkpoint()
-        self.journal.keep()
+        self.baseline = self.checkpoint()
         if self.client.list(PODS):
             # Having placed them, the controllers would otherwise meet the first test in another state than the second.
             self.resets.run(is_reset=True)
-            self.manager.rewind(self._baseline.taken_at)
+            self.manager.rewind(self.baseline.taken_at)
             await self.manager.settle(None)
         self.manager.mark_untouched()
 
@@ -59,10 +58,10 @@ class ControlPlane:
             self.clock_feed.publish()
 
     def checkpoint(self) -> Checkpoint:
-        return Checkpoint(self.store, self.clock, self.entropy)
+        return Checkpoint(self.store, self.clock, self.entropy, self.journal)
 
     async def reset(self, timeout_seconds: float) -> None:
-        await self._go_back(self._baseline, timeout_seconds, is_reset=True)
+        await self._go_back(self.baseline, timeout_seconds, is_reset=True)
         self.manager.mark_untouched()
 
     async def restore(self, checkpoint: Checkpoint, timeout_seconds: float) -> None:

@@ -24,6 +24,11 @@ def taints(node: Object) -> list[Object]:
     return node["spec"].get("taints") or []
 
 
+def taint_text(taint: Object) -> str:
+    """As `kubectl taint` takes it."""
+    return f"{taint['key']}{'=' + taint['value'] if taint.get('value') else ''}:{taint['effect']}"
+
+
 def toleration_matches(toleration: Object, taint: Object) -> bool:
     return (
         toleration.get("effect", "") in ("", taint["effect"])

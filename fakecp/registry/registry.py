@@ -1,8 +1,8 @@
 """The one way in for every request on a resource."""
 
-from fakecp.api.errors import MethodNotAllowed, NotFound
+from fakecp.api.errors import BadRequest, Invalid, MethodNotAllowed, NotFound
 from fakecp.api.users import Access
-from fakecp.registry import dispatch
+from fakecp.registry import dispatch, refusals
 from fakecp.registry.handler import Backend, Handler
 from fakecp.registry.request import Reply, Request
 
@@ -34,5 +34,9 @@ class Registry:
         kind = dispatch.choose(served, request.subresource)
         if kind not in self._handlers:
             self._handlers[kind] = kind(self.backend)
-        reply: Reply = await getattr(self._handlers[kind], request.verb)(request)
+        try:
+            reply: Reply = await getattr(self._handlers[kind], request.verb)(request)
+        except (BadRequest, Invalid) as error:
+            refusals.note(self.backend, request, error)
+            raise
         return reply

@@ -207,6 +207,8 @@ class Stored(Handler):
         if not deleted and request.source.size + len(latest.raw if latest else b"") > sizes.WORTH_MEASURING:
             stored_form = sizes.fitted(request, stored_form)
         (change,) = store.commit([Write(served.collection, stored_form, deleted)])
+        author = (request.user.name, request.user_agent, request.verb, request.subresource)
+        self.backend.journal.authorship.note(change.record.revision, self.backend.clock.now(), *author)
         (record,) = await served.conversion.to_served([change.record])
         return Single(record.object, code, record.raw)
 

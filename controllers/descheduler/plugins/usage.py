@@ -45,6 +45,17 @@ class Load:
         whole = {resource: self.capacity.get(resource, 0) for resource in self.used}
         self.ceiling = whole | {name: int(limit * 0.01 * whole[name]) for name, limit in limits.items()}
 
+    def above(self, targets: Percentages) -> str:
+        """For the journal, as is `below`."""
+        over = [name for name in targets if self.used[name] > self.ceiling[name]]
+        return f"its node is overutilized ({self._against(targets, over, 'target')}) and others are underutilized"
+
+    def below(self, thresholds: Percentages) -> str:
+        return f"its node is underutilized ({self._against(thresholds, thresholds, 'threshold')}) and others have room"
+
+    def _against(self, limits: Percentages, names: Collection[str], word: str) -> str:
+        return "; ".join(f"{name} at {self.percent(name):.0f}%, {word} {limits[name]:.0f}%" for name in names)
+
     def described(self) -> dict[str, object]:
         """For the log."""
         spell = {"cpu": quantity.of_milli, "memory": quantity.of_bytes}

@@ -1,7 +1,7 @@
 """Move pods from full nodes to empty ones, or from nearly empty nodes to the rest."""
 
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from pydantic import NonNegativeInt
 
@@ -56,7 +56,9 @@ class Utilization(Plugin):
             return "Number of nodes underutilized is less or equal than NumberOfNodes, nothing to do here"
         return "All nodes are underutilized, nothing to do here" if len(underused) == len(loads) else None
 
-    async def _move(self, handle: Handle, used: Usage, sources: list[Load], destinations: list[Load], why: str) -> None:
+    async def _move(
+        self, handle: Handle, used: Usage, sources: list[Load], destinations: list[Load], tell: Callable[[Load], str]
+    ) -> None:
         room = {name: sum(load.ceiling[name] - load.used[name] for load in destinations) for name in sources[0].used}
         handle.log.info(1, "Total capacity to be moved", **room)
         for source in sources:
@@ -65,6 +67,7 @@ class Utilization(Plugin):
             for pod in sorted((pod for pod in residents if self._is_worth_moving(pod, handle)), key=eviction_order):
                 if min(room.values()) <= 0 or not self._may_leave(source, evicted):
                     break
+                why = tell(source)
                 if not self._can_go(pod, handle, destinations, why):
                     continue
                 if (freed := used.of_pod(pod)) is None:
@@ -149,7 +152,7 @@ class LowNodeUtilization(Utilization):
             handle.log.info(1, "All nodes are under target utilization, nothing to do here")
         else:
             overused.sort(key=lambda load: -load.size)
-            await self._move(handle, used, overused, underused, "its node is overutilized and others are underutilized")
+            await self._move(handle, used, overused, underused, lambda load: load.above(high))
 
     def _bounds(self, loads: list[Load]) -> tuple[Percentages, Percentages]:
         if not self.use_deviation_thresholds:
@@ -194,7 +197,7 @@ class HighNodeUtilization(Utilization):
             handle.log.info(1, "No node is available to schedule the pods, nothing to do here")
         else:
             underused.sort(key=lambda load: load.size)
-            await self._move(handle, used, underused, others, "its node is underutilized and others have room")
+            await self._move(handle, used, underused, others, lambda load: load.below(self.thresholds))
 
     def _is_worth_moving(self, pod: Object, handle: Handle) -> bool:
         requests = handle.cluster.requests(pod)
