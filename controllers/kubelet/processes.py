@@ -1,9 +1,13 @@
 """Start the programs of running containers."""
 
-from fakecp.api import users
+from fakecp.api import meta, users
+from fakecp.api.meta import Object, ObjectKey
+from fakecp.api.resources import NODES, PODS
+from fakecp.controllers.kubelet import downward
 from fakecp.controllers.kubelet.containers import Container, Run
 from fakecp.controllers.kubelet.pod_state import PodState
 from fakecp.controllers.kubelet.sources import Sources, expand
+from fakecp.domain import pods
 from fakecp.sdk.controller import Context
 from fakecp.sdk.process import Process
 
@@ -30,7 +34,32 @@ def _process(context: Context, state: PodState, container: Container, run: Run) 
         if run.report(probe, failure):
             context.worker.enqueue(state.key)
 
+    def read_volume(name: str) -> dict[str, bytes]:
+        pod = context.client.find(PODS, state.key) or state.pod
+        volume = next(each for each in pod["spec"]["volumes"] if each["name"] == name)
+        return sources.volumes().get(name, {}) | downward.files(volume, pod, node)
+
     sources = Sources(context.client, state, lenient=True)
-    env, files = sources.environment(container.spec), sources.files(container.spec)
-    words = {part: [expand(word, env) for word in container.spec.get(part, ())] for part in ("command", "args")}
-    return Process(state.pod, container.spec | words, env, files, log, exit_with, report_probe)
+    node = context.client.find(NODES, ObjectKey("", pods.node_name(state.pod))) or {}
+    env = sources.environment(container.spec) | _resource_variables(state.pod, container.spec, node)
+    spec = _expanded(container.spec, env)
+    return Process(state.pod, spec, env, sources.files(spec), log, exit_with, report_probe, read_volume)
+
+
+def _resource_variables(pod: Object, spec: Object, node: Object) -> dict[str, str]:
+    named = {each["name"]: each for _, each in pods.containers(pod)}
+    selectors = {each["name"]: meta.dig(each, "valueFrom", "resourceFieldRef") for each in spec.get("env", ())}
+    return {
+        name: downward.resource(selector, named.get(selector.get("containerName"), spec), node)
+        for name, selector in selectors.items()
+        if selector
+    }
+
+
+def _expanded(spec: Object, env: dict[str, str]) -> Object:
+    words = {part: [expand(word, env) for word in spec.get(part, ())] for part in ("command", "args")}
+    mounts = [
+        mount | {"subPath": expand(mount["subPathExpr"], env)} if "subPathExpr" in mount else mount
+        for mount in spec.get("volumeMounts", ())
+    ]
+    return spec | words | {"volumeMounts": mounts}

@@ -4,144 +4,185 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import os
 import signal
-import subprocess
 import tempfile
-import threading
+import urllib.parse
 from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from fakecp.api import meta
 from fakecp.api.errors import StatusError, UsageError
 from fakecp.api.meta import Object
-from fakecp.api.resources import SERVICE_ACCOUNTS
-from fakecp.controllers.local_commands import readiness
+from fakecp.api.resources import CONFIG_MAPS, PODS, SECRETS
+from fakecp.controllers.local_commands import bubblewrap, probes
+from fakecp.controllers.local_commands.bubblewrap import Bind
+from fakecp.controllers.local_commands.child import Child
+from fakecp.controllers.local_commands.machine import Claim, Machine
+from fakecp.controllers.local_commands.mounts import Mounts
+from fakecp.controllers.local_commands.network import Network, PrivateNetwork
+from fakecp.controllers.local_commands.pod_folder import PodFolder
 from fakecp.files import kubeconfig
 from fakecp.sdk.controller import Context, Controller
 from fakecp.sdk.process import Process
+from fakecp.sdk.protocols import Cancel
 
-ACCOUNT_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount"
-TOKEN_SECONDS = 365 * 86_400
-GRACE_SECONDS = 3
-"""In real time, from SIGTERM to SIGKILL."""
-MAX_LINE_BYTES = 16 * 1024
+ABRUPT_GRACE_SECONDS = 3
+"""In real time, for a process whose pod has vanished: by force, at a reset, or with the server."""
 START_ERROR = 128
-INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "TMPDIR")
-"""All that a program gets of the server's environment, unless the user names more."""
-_WITHHELD = ("KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT")
-"""With these a client would look for its token where it is in a real pod."""
+HOSTS = Path("/etc/hosts")
+API_VARIABLES = ("KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT")
+"""With these a client looks for its token where it is in a real pod."""
 
 
 class LocalCommand(Controller[str]):
-    def __init__(
-        self, context: Context, process: Process, command: Sequence[str], server: str, passed: Sequence[str]
-    ) -> None:
+    network: Network | None = None
+    """While the process runs."""
+
+    def __init__(self, context: Context, process: Process, command: Sequence[str], machine: Machine) -> None:
         super().__init__(context)
-        self.process, self._command, self._server = process, command, server
-        self._inherited = {name: os.environ[name] for name in (*INHERITED, *passed) if name in os.environ}
-        self._child: subprocess.Popen[bytes] | None = None
-        self._probing: asyncio.Task[None] | None = None
-        self._stopped = False
+        self.process, self._command, self._machine = process, command, machine
+        declared = {each["containerPort"] for each in process.container.get("ports", ())}
+        self.ports: set[int] = declared | probes.ports(process.pod, process.container)
+        self._folder = tempfile.TemporaryDirectory(prefix="fakecp-pod-", ignore_cleanup_errors=True)
+        self._path = Path(self._folder.name)
+        self._child: Child | None = None
+        self._cancels: list[Cancel] = []
+        self._probing: list[asyncio.Task[None]] = []
+        self._ended = False
+        process.on_terminate(self._terminate)
+
+    @property
+    def pid(self) -> int | None:
+        """It leads the command's session."""
+        return None if self._child is None or self._child.code.done() else self._child.leader
 
     def start(self) -> None:
-        self.context.worker.enqueue("launch")
+        self.context.worker.enqueue("process")
 
     async def reconcile(self, key: str) -> None:
+        if self._ended:
+            return
         if self._child is not None:
+            # The folder goes with the process, which may have ended just now.
+            with contextlib.suppress(FileNotFoundError):
+                await self._mounts.refresh()
             return
-        folder = tempfile.TemporaryDirectory(prefix="fakecp-pod-")
         try:
-            environment = self._furnish(Path(folder.name), await self._token())
-            self._child = subprocess.Popen(
-                [*self._command, *self.process.arguments],
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                start_new_session=True,
-            )
+            await self._launch()
         except (OSError, ValueError, StatusError, UsageError) as error:
-            folder.cleanup()
-            self.process.log(f"fakecp could not start {self._command[0]}: {error}")
-            self.process.exit(START_ERROR)
-            return
-        # Not a daemon: the server's exit waits for the process and for the removal of its Secrets.
-        threading.Thread(target=self._follow, args=(self._child, folder, asyncio.get_running_loop())).start()
-        if "readinessProbe" in self.process.container:
-            self._probing = asyncio.create_task(readiness.probe_until_ready(self.process))
+            message = f"fakecp could not start {self._command[0]}: {error}"
+            self.process.log(message)
+            await self._warn("Failed", message)
+            self._end(START_ERROR)
 
     def rewind(self, since: float) -> bool:
         """The process goes on, and learns of the reset from its watches."""
         return True
 
     def stop(self) -> None:
-        self._stopped = True
-        if self._probing is not None:
-            self._probing.cancel()
-        if self._child is not None and self._child.returncode is None:
-            _signal_group(self._child, signal.SIGTERM)
-            last_resort = threading.Timer(GRACE_SECONDS, _kill_if_running, (self._child,))
-            last_resort.daemon = True
-            last_resort.start()
+        self._ended = True
+        self._stop_following()
+        if self._child is None:
+            self._folder.cleanup()
+        elif not self._child.code.done():
+            had_its_grace = self._child.signalled
+            self._child.terminate()
+            self._child.kill(0 if had_its_grace else ABRUPT_GRACE_SECONDS)
 
-    async def _token(self) -> str:
-        pod = self.process.pod
-        asked: Object = {
-            "metadata": {"namespace": meta.namespace(pod), "name": pod["spec"].get("serviceAccountName", "default")},
-            "spec": {"expirationSeconds": TOKEN_SECONDS},
-        }
-        token: str = (await self.context.manager.client.create(SERVICE_ACCOUNTS, asked, "token"))["status"]["token"]
-        return token
+    def _terminate(self) -> None:
+        if self._child is None:
+            self._end(128 + signal.SIGTERM)
+        else:
+            self._child.terminate()
 
-    def _furnish(self, folder: Path, token: str) -> dict[str, str]:
-        """Write the pod's files, and return the environment that tells of them."""
-        root, config = folder / "root", folder / "kubeconfig"
-        namespace, authority = meta.namespace(self.process.pod), self.context.environment.root_ca
-        account = {"token": token, "ca.crt": authority, "namespace": namespace}
-        files = {**self.process.files, **{f"{ACCOUNT_FOLDER}/{name}": text.encode() for name, text in account.items()}}
-        for path, content in files.items():
-            # Normalized from the root, so that no `..` in a mount path leads out of the folder.
-            target = root.joinpath(*PurePosixPath(os.path.normpath(f"/{path.lstrip('/')}")).parts[1:])
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(content)
-        kubeconfig.write(config, self._server, authority, token, namespace)
-        (home := folder / "home").mkdir(exist_ok=True)
-        merged = {"PYTHONUNBUFFERED": "1", "HOME": str(home), **self._inherited, **self.process.env}
-        given = {name: value for name, value in merged.items() if name not in _WITHHELD}
-        return given | {"KUBECONFIG": str(config), "FAKECP_ROOT": str(root)}
-
-    def _follow(
-        self, child: subprocess.Popen[bytes], folder: tempfile.TemporaryDirectory[str], loop: asyncio.AbstractEventLoop
-    ) -> None:
-        output = threading.Thread(target=self._copy_output, args=(child, loop), daemon=True)
-        output.start()
-        with folder:
-            status = child.wait()
-            # As in a container, nothing outlives the first process.
-            _signal_group(child, signal.SIGKILL)
-        output.join(GRACE_SECONDS)
-        with contextlib.suppress(RuntimeError):
-            loop.call_soon_threadsafe(self._ended, status if status >= 0 else 128 - status)
-
-    def _copy_output(self, child: subprocess.Popen[bytes], loop: asyncio.AbstractEventLoop) -> None:
-        assert child.stdout is not None
-        with child.stdout:
-            while line := child.stdout.readline(MAX_LINE_BYTES):
-                # The loop is closed when the server has stopped before the process.
-                with contextlib.suppress(RuntimeError):
-                    loop.call_soon_threadsafe(self.process.log, line.decode(errors="replace").removesuffix("\n"))
-
-    def _ended(self, code: int) -> None:
-        if not self._stopped:
+    def _end(self, code: int) -> None:
+        self._stop_following()
+        if not self._ended:
+            self._ended = True
             self.process.exit(code)
 
+    def _stop_following(self) -> None:
+        self.network = None
+        for task in self._probing:
+            task.cancel()
+        while self._cancels:
+            self._cancels.pop()()
 
-def _kill_if_running(child: subprocess.Popen[bytes]) -> None:
-    if child.returncode is None:
-        _signal_group(child, signal.SIGKILL)
+    async def _warn(self, reason: str, message: str) -> None:
+        pod = self.process.pod
+        await PodFolder.of(self.context.manager, pod).events.warning(pod, reason, message)
 
+    async def _launch(self) -> None:
+        process, host = self.process, self.context.manager
+        await self._machine.await_hand_over(self.ports)
+        shared = PodFolder.of(host, process.pod).path
+        self._mounts = Mounts(process, host.client, self._path / "root", shared, self.context.environment.root_ca)
+        binds, token = await self._mounts.set_up(), await self._mounts.token()
+        if self._ended:
+            return
+        # Nothing is awaited from the choice of a network to the claim, or two replicas would both take the machine's.
+        network, why_private = self._machine.network_for(self.ports)
+        try:
+            wrapper = [] if bubblewrap.problem() else [*self._view(binds, shared, network), *network.options]
+            command = [*network.launcher, *self._command, *process.arguments]
+            self._child = child = Child(wrapper, command, self._environment(network, token), network.descriptors)
+        except BaseException:
+            network.close()
+            raise
+        if not isinstance(network, PrivateNetwork):
+            self._machine.claim(Claim(meta.key(process.pod), self.ports, child))
+        self._follow(child, network)
+        await self._tell_what_is_missing(why_private)
 
-def _signal_group(child: subprocess.Popen[bytes], number: signal.Signals) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(child.pid, number)
+    def _follow(self, child: Child, network: Network) -> None:
+        def changed(old: Object | None, new: Object | None) -> None:
+            if self._mounts.concerns(new or old or {}):
+                self.context.worker.enqueue("process")
+
+        def ended(code: asyncio.Future[int]) -> None:
+            self._end(code.result())
+            network.close()
+
+        self.network = network
+        network.open()
+        child.follow(self.process.log, self._folder.cleanup)
+        child.code.add_done_callback(ended)
+        self._cancels += [self.context.manager.client.watch(each, changed) for each in (CONFIG_MAPS, SECRETS, PODS)]
+        asked = (kind for kind in probes.KINDS if kind in self.process.container)
+        self._probing = [asyncio.create_task(probes.keep_asking(self.process, kind, network.connect)) for kind in asked]
+
+    async def _tell_what_is_missing(self, why_private: str) -> None:
+        if problem := bubblewrap.problem():
+            instead = "its mounts are only below FAKECP_ROOT, and it finds the cluster only through KUBECONFIG"
+            await self._warn("NoPrivateMounts", f"The program is not as in a pod, because {problem}: {instead}")
+        if why_private:
+            instead = "The program has a network of its own, from which it reaches only the API server"
+            await self._warn("PrivateNetwork", f"{instead}, because {why_private}")
+        for sentence in self._mounts.left_out():
+            await self._warn("FailedMount", sentence)
+
+    @property
+    def _hostname(self) -> str:
+        return str(self.process.pod["spec"].get("hostname") or meta.name(self.process.pod))[:63].rstrip("-.")
+
+    def _view(self, binds: list[Bind], shared: Path, network: Network) -> list[str]:
+        if HOSTS.is_file() and all(each.target != HOSTS for each in binds):
+            # Or each look-up of its own name would go out to the machine's DNS server.
+            (hosts := self._path / "hosts").write_bytes(HOSTS.read_bytes() + f"\n127.0.0.1 {self._hostname}\n".encode())
+            binds = [*binds, Bind(hosts, HOSTS, read_only=True)]
+        words = map(Path, (*network.launcher, *self._command))
+        needed = [self._path, shared, Path.cwd(), *(word for word in words if word.is_absolute())]
+        return bubblewrap.wrapper(binds, needed, self._hostname, self._path / "view")
+
+    def _environment(self, network: Network, token: str) -> dict[str, str]:
+        config, home = self._path / "kubeconfig", self._path / "home"
+        authority = self.context.environment.root_ca
+        kubeconfig.write(config, network.server, authority, token, meta.namespace(self.process.pod))
+        home.mkdir(exist_ok=True)
+        usual = {"PYTHONUNBUFFERED": "1", "HOME": str(home), "HOSTNAME": self._hostname}
+        merged = usual | self._machine.inherited | dict(self.process.env)
+        env = {name: value for name, value in merged.items() if name not in API_VARIABLES}
+        if not bubblewrap.problem():
+            url = urllib.parse.urlsplit(network.server)
+            env |= zip(API_VARIABLES, (str(url.hostname), str(url.port)), strict=True)
+        return env | {"KUBECONFIG": str(config), "FAKECP_ROOT": str(self._path / "root")}

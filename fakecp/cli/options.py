@@ -41,6 +41,7 @@ def add_cluster_options(parser: argparse.ArgumentParser) -> None:
     add("--load", type=Path, metavar="FILE", help="a dump of another cluster, with statuses, UIDs and placements")
     add("--program", dest="programs", action=Pairs, metavar="IMAGE=COMMAND", help="runs in the place of that image")
     add("--program-env", action="append", metavar="NAME", help="pass this variable of yours on to programs")
+    add("--program-network", choices=("auto", "shared", "private"), help="whether programs share this machine's")
     add(
         "--webhook-service",
         dest="webhook_services",

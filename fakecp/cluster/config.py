@@ -50,6 +50,7 @@ class Config(Settings):
     load: Path | None = None
     programs: dict[str, str] = field(default_factory=dict)
     program_env: list[str] = field(default_factory=list)
+    program_network: Literal["auto", "shared", "private"] = "auto"
     webhook_services: dict[str, int | str] = field(default_factory=dict)
     data: Path | None = None
     kubeconfig: Path | None = None

@@ -1,11 +1,12 @@
 """The programs that `--program IMAGE=COMMAND` adds."""
 
 import dataclasses
+import functools
 import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fakecp.api import meta
 from fakecp.api.errors import UsageError
@@ -18,10 +19,19 @@ from fakecp.sdk.controller import Context, Controller, Host, Program
 from fakecp.sdk.extension import Extension
 from fakecp.sdk.process import Process
 
+if TYPE_CHECKING:
+    from fakecp.controllers.local_commands.machine import Machine
+
 
 def extension(config: Config, server: str) -> Extension:
+    @functools.cache
+    def machine() -> "Machine":
+        from fakecp.controllers.local_commands.machine import Machine
+
+        return Machine(server, config.program_env, config.program_network)
+
     commands = {image: _words(image, command) for image, command in config.programs.items()}
-    return Extension("programs", programs=[_program(*each, server, config.program_env) for each in commands.items()])
+    return Extension("programs", programs=[_program(*each, machine) for each in commands.items()])
 
 
 def _words(image: str, command: str) -> list[str]:
@@ -35,25 +45,35 @@ def _words(image: str, command: str) -> list[str]:
     return [str(Path(found).absolute()), *rest]
 
 
-def _program(image: str, command: list[str], server: str, passed: Sequence[str]) -> Program:
+def _program(image: str, command: list[str], machine: Callable[[], "Machine"]) -> Program:
     def start(context: Context, process: Process) -> Controller[Any]:
         from fakecp.controllers.local_commands.command import LocalCommand
 
-        return LocalCommand(context, process, command, server, passed)
+        return LocalCommand(context, process, command, machine())
 
     return dataclasses.replace(Program.by_image(image, start), answers_probes=True)
 
 
 def address_of(host: Host, service_key: ObjectKey, port: int) -> Address | None:
-    """A Service that selects a local command's pod leads to its target port on loopback."""
+    """A Service that selects a local command's pod leads to its target port. A ready pod goes first."""
     from fakecp.controllers.local_commands.command import LocalCommand
 
     spec = meta.dig(host.client.find(SERVICES, service_key), "spec") or {}
     target = next((each["targetPort"] for each in spec.get("ports", ()) if each["port"] == port), None)
-    for process in (command.process for command in host.running(LocalCommand)):
-        pod = host.client.find(PODS, meta.key(process.pod))
-        if not (pod and spec.get("selector") and meta.namespace(pod) == service_key.namespace):
+    found = (host.client.find(PODS, meta.key(command.process.pod)) for command in host.running(LocalCommand))
+    for pod in sorted(filter(None, found), key=lambda pod: (meta.is_deleting(pod), not pods.is_ready(pod))):
+        if not (spec.get("selector") and meta.namespace(pod) == service_key.namespace):
             continue
-        if spec["selector"].items() <= meta.labels(pod).items() and (number := pods.port_number(pod, target)):
-            return "127.0.0.1", number
+        number = pods.port_number(pod, target) if spec["selector"].items() <= meta.labels(pod).items() else None
+        if number and (address := address_of_pod(host, meta.key(pod), number)):
+            return address
     return None
+
+
+def address_of_pod(host: Host, pod_key: ObjectKey, port: int) -> Address | None:
+    """Where on this machine a port of a pod is reached, if a local command runs in it."""
+    from fakecp.controllers.local_commands.command import LocalCommand
+
+    commands = [each for each in host.running(LocalCommand) if meta.key(each.process.pod) == pod_key]
+    networks = (each.network for each in sorted(commands, key=lambda each: port not in each.ports))
+    return next((network.address(port) for network in networks if network), None)

@@ -21,6 +21,10 @@ class Process:
     """Ends the container with this code. The program is stopped soon after."""
     report_probe: Callable[[str, str | None], None] = lambda probe, failure: None
     """For a program that `answers_probes`: what a probe, such as `livenessProbe`, finds from now on. None is a pass."""
+    read_volume: Callable[[str], Mapping[str, bytes]] = lambda name: {}
+    """The files that a volume holds now, without tokens."""
+    on_terminate: Callable[[Callable[[], None]], None] = lambda handler: None
+    """Names what SIGTERM does. The container then ends when the program exits, or when its grace period is over."""
 
     def pass_probe(self) -> None:
         """All probes pass from now on."""

@@ -1,0 +1,62 @@
+"""Programs that want the same port."""
+
+import socket
+import sys
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+import fakecp
+from e2e.programs.scripts import PROGRAMS, events, log, says, start, status
+
+pytestmark = [pytest.mark.needs("bwrap"), pytest.mark.fake_cluster(nodes=1, programs=PROGRAMS)]
+SERVE = f"exec {sys.executable} {Path(__file__).with_name('serving_program.py')}"
+
+
+@pytest.fixture
+def port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+def serve(cluster, name, port, before=""):
+    start(cluster, f"{before}\n{SERVE} {port}", name=name, readinessProbe={"httpGet": {"port": port}})
+
+
+def who_answers(port):
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://127.0.0.1:{port}") as answer:
+        return answer.read().decode()
+
+
+@pytest.mark.needs("kubectl")
+def test_the_second_gets_a_network_of_its_own_and_reaches_the_api_server(fake_cluster, port):
+    serve(fake_cluster, "first", port)
+    serve(fake_cluster, "second", port, "kubectl auth whoami; KUBECONFIG= kubectl auth whoami")
+    for name in ("first", "second"):
+        fake_cluster.wait_for(f"pod/{name}", "Ready")
+    assert log(fake_cluster, "second").count("system:serviceaccount:default:default") == 2
+    assert (who_answers(port), status(fake_cluster, "second")["restartCount"]) == ("first", 0)
+    assert events(fake_cluster, "PrivateNetwork")[0].endswith(f"because port {port} is held by pod default/first")
+
+
+def test_a_successor_takes_over_the_machines_port(fake_cluster, port):
+    for name in ("first", "second"):
+        serve(fake_cluster, name, port)
+        fake_cluster.wait_for(f"pod/{name}", "Ready")
+        assert who_answers(port) == name
+        fake_cluster.reset()
+
+
+def test_private_keeps_even_the_first_off_the_machines_network(port):
+    private = fakecp.Cluster(nodes=1, programs=PROGRAMS, arguments=["--program-network=private"])
+    with private as cluster, socket.create_server(("127.0.0.1", port)):
+        serve(cluster, "op", port)
+        cluster.wait_for("pod/op", "Ready")
+
+
+def test_shared_refuses_the_second(port):
+    with fakecp.Cluster(nodes=1, programs=PROGRAMS, arguments=["--program-network=shared"]) as cluster:
+        serve(cluster, "first", port)
+        serve(cluster, "second", port)
+        says(cluster, f"port {port} is held by pod default/first, and --program-network=shared keeps", "second")
