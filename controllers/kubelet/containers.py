@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from fakecp.api import meta
@@ -79,6 +80,8 @@ class Run:
     worker: Queue | None = None
     """That of its program."""
     program_exit: int | None = None
+    terminate: Callable[[], None] | None = None
+    """Sends SIGTERM, if its program is a real process."""
     reports: dict[str, str | None] | None = None
     """What its program last said of each probe."""
     tallies: dict[str, Tally] | None = None

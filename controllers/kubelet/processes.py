@@ -1,5 +1,7 @@
 """Start the programs of running containers."""
 
+from collections.abc import Callable
+
 from fakecp.api import meta, users
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NODES, PODS
@@ -34,6 +36,9 @@ def _process(context: Context, state: PodState, container: Container, run: Run) 
         if run.report(probe, failure):
             context.worker.enqueue(state.key)
 
+    def on_terminate(handler: Callable[[], None]) -> None:
+        run.terminate = handler
+
     def read_volume(name: str) -> dict[str, bytes]:
         pod = context.client.find(PODS, state.key) or state.pod
         volume = next(each for each in pod["spec"]["volumes"] if each["name"] == name)
@@ -43,7 +48,7 @@ def _process(context: Context, state: PodState, container: Container, run: Run) 
     node = context.client.find(NODES, ObjectKey("", pods.node_name(state.pod))) or {}
     env = sources.environment(container.spec) | _resource_variables(state.pod, container.spec, node)
     spec = _expanded(container.spec, env)
-    return Process(state.pod, spec, env, sources.files(spec), log, exit_with, report_probe, read_volume)
+    return Process(state.pod, spec, env, sources.files(spec), log, exit_with, report_probe, read_volume, on_terminate)
 
 
 def _resource_variables(pod: Object, spec: Object, node: Object) -> dict[str, str]:

@@ -31,6 +31,9 @@ def exit_code(look: Look, container: Container, stop: Stop) -> int | None:
             return None
         stop.signalled_at = look.now
     killed_at = max(stop.deadline, stop.signalled_at + (0 if stop.hook_ends_at is None else GRACE_AFTER_HOOK_SECONDS))
+    if (run := container.run) and run.terminate:
+        run.terminate()
+        return KILLED if run.program_exit is None and look.is_due(killed_at) else run.program_exit
     done_at = stop.signalled_at + look.setting("stop-after", container, 0)
     if not look.is_due(min(done_at, killed_at)):
         return None

@@ -1,9 +1,19 @@
 """Pods whose program is a shell script."""
 
+import socket
+import sys
+from pathlib import Path
+
 from e2e import manifests
 
 PROGRAMS = {"op": "sh -c"}
 ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
+SERVE = f"exec {sys.executable} {Path(__file__).with_name('serving_program.py')}"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 def start(cluster, script, volumes=(), *, name="op", pod=None, **container):

@@ -1,7 +1,9 @@
 """The program is `sh -c`, so each pod's argument is a script."""
 
 import os
+import re
 import shutil
+import subprocess
 import sys
 import uuid
 from pathlib import Path
@@ -116,3 +118,11 @@ def test_without_bubblewrap_an_event_says_what_is_missing_and_a_second_replica_i
         start(cluster, script, name="second", pod={"restartPolicy": "Never"}, ports=[{"containerPort": 8081}])
         assert status(cluster, "second")["state"]["terminated"]["exitCode"] == 128
         assert "port 8081 is held by pod default/op, and it can have no network of its own" in log(cluster, "second")
+
+
+@pytest.mark.needs("kubectl", "fakecp")
+def test_the_example_in_the_docs(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/programs.md").read_text()
+    code = re.search(r"```sh\n(.*?)```", page, re.S)[1]
+    done = subprocess.run(["sh", "-ec", code], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout.endswith("debugdefault\n")

@@ -1,23 +1,19 @@
 """Programs that want the same port."""
 
 import socket
-import sys
 import urllib.request
-from pathlib import Path
 
 import pytest
 
 import fakecp
-from e2e.programs.scripts import PROGRAMS, events, log, says, start, status
+from e2e.programs.scripts import PROGRAMS, SERVE, events, free_port, log, says, start, status
 
 pytestmark = [pytest.mark.needs("bwrap"), pytest.mark.fake_cluster(nodes=1, programs=PROGRAMS)]
-SERVE = f"exec {sys.executable} {Path(__file__).with_name('serving_program.py')}"
 
 
 @pytest.fixture
 def port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
+    return free_port()
 
 
 def serve(cluster, name, port, before=""):
@@ -38,6 +34,14 @@ def test_the_second_gets_a_network_of_its_own_and_reaches_the_api_server(fake_cl
     assert log(fake_cluster, "second").count("system:serviceaccount:default:default") == 2
     assert (who_answers(port), status(fake_cluster, "second")["restartCount"]) == ("first", 0)
     assert events(fake_cluster, "PrivateNetwork")[0].endswith(f"because port {port} is held by pod default/first")
+
+
+def test_the_probe_of_the_second_does_not_ask_the_first(fake_cluster, port):
+    serve(fake_cluster, "first", port)
+    fake_cluster.wait_for("pod/first", "Ready")
+    start(fake_cluster, "", name="second", readinessProbe={"tcpSocket": {"port": port}, "periodSeconds": 1})
+    fake_cluster.wait_for("pod/second", lambda _: events(fake_cluster, "Unhealthy"))
+    assert events(fake_cluster, "Unhealthy")[0].endswith(f":{port}: connect: connection refused")
 
 
 def test_a_successor_takes_over_the_machines_port(fake_cluster, port):
