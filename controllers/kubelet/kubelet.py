@@ -58,6 +58,13 @@ class Kubelet(Controller[Key]):
         for key in list(self.fleet.pods):
             self.fleet.forget(key)
 
+    def lane(self, key: Key) -> str:
+        """Its node."""
+        if isinstance(key, ObjectKey):
+            pod = self.client.find(PODS, key)
+            return pods.node_name(pod) if pod else ""
+        return key if isinstance(key, str) else key.node
+
     async def reconcile(self, key: Key) -> Requeue | None:
         wake = None
         if isinstance(key, ObjectKey):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fakecp.api.errors import StatusError
-from fakecp.controllers.runtime.worker import Supervisor, Worker
+from fakecp.controllers.runtime.worker import RemoteWorker, Supervisor, Worker
 from fakecp.sdk import modules
 from fakecp.sdk.controller import C, Context, ControllerEntry, Environment, Factory, Program
 from fakecp.sdk.events import EventHistory, EventRecorder
@@ -47,7 +47,7 @@ class Manager(Supervisor):
         return [worker.controller for worker in self.workers if isinstance(worker.controller, kind)]
 
     def host(self, name: str, factory: Factory, client: Client, component: str = "") -> Worker:
-        worker = Worker(name, client, self.environment.clock, self)
+        worker = (RemoteWorker if self.environment.foreign else Worker)(name, client, self.environment.clock, self)
         events = EventRecorder(client, self._history, component or name)
         worker.begin(functools.partial(factory, Context(client, events, self.environment, worker, self)))
         self.workers.append(worker)
@@ -64,7 +64,7 @@ class Manager(Supervisor):
         try:
             await asyncio.wait_for(self._until_at_rest(), timeout_seconds)
         except asyncio.TimeoutError:
-            restless = ", ".join(sorted(f"{w.name} on {w.current or next(iter(w.pending), '')}" for w in self._busy))
+            restless = ", ".join(sorted(f"{w.name} on {next(iter(w.current or w.pending), '')}" for w in self._busy))
             message = f"the controllers did not come to rest within {timeout_seconds:g}s: {restless}"
             raise StatusError.from_status({"code": 504, "reason": "Timeout", "message": message}) from None
 

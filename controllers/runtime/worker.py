@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import functools
+import itertools
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Any, Protocol
@@ -16,6 +17,7 @@ from fakecp.sdk.protocols import Cancel, Client
 
 KEYS_PER_TURN = 16
 """Then HTTP and the other workers get their turn. Counting keys, not time, keeps seeded runs repeatable."""
+LANES, LOOK_AHEAD = 8, 256
 IMMEDIATE_RETRIES = 5
 FIRST_BACK_OFF_SECONDS, MAX_BACK_OFF_SECONDS = 0.05, 1000.0
 
@@ -36,7 +38,7 @@ class Worker:
 
     def __init__(self, name: str, client: Client, clock: Clock, manager: Supervisor) -> None:
         self.name = name
-        self.current: Hashable | None = None
+        self.current: list[Hashable] = []
         self.pending: OrderedDict[Hashable, None] = OrderedDict()
         self.touched = False
         """Whether its controller has heard or done anything since the cluster was last in its first state."""
@@ -86,7 +88,7 @@ class Worker:
 
     def rewind(self, since: float) -> None:
         """After a reset: cancel the running reconcile, forget back-offs, and start over with a new controller."""
-        keys = [*([] if self.current is None else [self.current]), *self.pending, *self._failures]
+        keys = [*self.current, *self.pending, *self._failures]
         self._cancel_task()
         self._failures.clear()
         self._reported.clear()
@@ -116,7 +118,7 @@ class Worker:
     def _cancel_task(self) -> None:
         if self._task is not None:
             self._task.cancel()
-        self._task = self.current = None
+        self._task, self.current = None, []
 
     def _cancel_timer(self, key: Hashable) -> None:
         if timer := self._timers.pop(key, None):
@@ -125,9 +127,10 @@ class Worker:
     async def _drain(self) -> None:
         done = 0
         while self.pending:
-            self.current, _ = self.pending.popitem(last=False)
-            await self._reconcile(self.current)
-            self.current = None
+            key, _ = self.pending.popitem(last=False)
+            self.current = [key]
+            await self._reconcile(key)
+            self.current = []
             done += 1
             if done % KEYS_PER_TURN == 0:
                 await asyncio.sleep(0)
@@ -153,3 +156,21 @@ class Worker:
             self._reported.pop(key, None)
             if requeue is not None and not self._stopped:
                 self.enqueue_at(key, requeue.at)
+
+
+class RemoteWorker(Worker):
+    """Each write waits for the network, so it reconciles a key of each of several lanes at once."""
+
+    async def _drain(self) -> None:
+        while self.pending:
+            firsts: dict[Hashable, Hashable] = {}
+            for key in itertools.islice(self.pending, LOOK_AHEAD):
+                if firsts.setdefault(self.controller.lane(key), key) is key and len(firsts) == LANES:
+                    break
+            for key in firsts.values():
+                del self.pending[key]
+            self.current = list(firsts.values())
+            await asyncio.gather(*map(self._reconcile, self.current))
+            self.current = []
+        self._task = None
+        self._manager.mark_idle(self)

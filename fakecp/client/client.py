@@ -3,9 +3,12 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import copy
+import functools
 import threading
 from collections.abc import Sequence
-from typing import Any
+from concurrent import futures
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, cast
 
 from fakecp.api import meta
 from fakecp.api.errors import NotFound, StatusError
@@ -25,6 +28,10 @@ _SUBRESOURCE_KINDS = {
 }
 
 
+THREADS = 16
+MAX_UNSENT_EVENTS, LAST_EVENTS_SECONDS = 10_000, 2
+
+
 class RemoteClient:
     """Every controller acts as the kubeconfig's user, and all share one cluster-wide cache for each resource."""
 
@@ -34,11 +41,16 @@ class RemoteClient:
         self._informers: dict[Resource, Informer] = {}
         self._stopping = threading.Event()
         self._headers = {"User-Agent": "fakecp"}
+        self._threads, self._event_thread = ThreadPoolExecutor(THREADS), ThreadPoolExecutor(1)
+        self._room_for_events = threading.Semaphore(MAX_UNSENT_EVENTS if watching else 0)
         if not watching:
             self._stopping.set()
 
     def close(self) -> None:
         self._stopping.set()
+        self._threads.shutdown(wait=False)
+        futures.wait([self._event_thread.submit(lambda: None)], LAST_EVENTS_SECONDS)
+        self._event_thread.shutdown(wait=False, cancel_futures=True)
 
     def acting_as(self, user: User, manager: str, reads_as: User | None = None) -> RemoteClient:
         other = copy.copy(self)
@@ -133,7 +145,14 @@ class RemoteClient:
         media: str = "application/json",
     ) -> Object:
         path, headers = resource.path(*key, subresource), self._headers | {"Content-Type": media}
-        answer = await asyncio.to_thread(self._transport.request, method, path, None, body, headers)
+        send = functools.partial(self._transport.request, method, path, None, body, headers)
+        is_event = resource.plural == "events"
+        # As in client-go, no reconcile waits for its events. One thread keeps them in order.
+        if is_event and method == "POST" and self._room_for_events.acquire(blocking=False):
+            self._event_thread.submit(send).add_done_callback(lambda _: self._room_for_events.release())
+            return cast(Object, body)
+        threads = self._event_thread if is_event and method == "PATCH" else self._threads
+        answer = await asyncio.get_running_loop().run_in_executor(threads, send)
         # Whoever evicts keeps count of that itself, and is spared a request for each pod.
         if subresource != "eviction" and (informer := self._informers.get(resource)):
             if method != "DELETE" and answer.get("kind") == resource.kind:

@@ -127,6 +127,10 @@ class Controller(Generic[K]):
         """A Conflict is retried at once and any other refusal with back-off. Other errors are reported as crashes."""
         raise NotImplementedError
 
+    def lane(self, key: K) -> Hashable:
+        """Beside another API server, keys of different lanes may be reconciled at the same time."""
+        return None
+
     def advanced(self) -> None:
         """Runs once at the end of each advance of the Clock."""
 
