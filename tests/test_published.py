@@ -9,6 +9,7 @@ from fakecp.schema import builtin
 from tools import conformance
 
 AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"
+KIND = "x-kubernetes-group-version-kind"
 ROOTS = [f"/apis/{name}" if "/" in name else f"/api/{name}" for name in builtin.table("resources")]
 GROUPS = {name.rpartition("/")[0] for name in builtin.table("resources")}
 
@@ -23,6 +24,7 @@ def both(reference_server):
 
     with fakecp.Cluster(preset="kubernetes", nodes=0, controllers="none") as cluster:
         server = conformance.Server(cluster.kubeconfig)
+        read.servers = conformance.Server(reference_server.kubeconfig), server
         yield read
 
 
@@ -65,7 +67,7 @@ def facts(schema):
 
 def operations(document):
     return {
-        (path, method): (operation["x-kubernetes-action"], operation["x-kubernetes-group-version-kind"])
+        (path, method): [operation[name] for name in ("x-kubernetes-action", KIND, "operationId")]
         for path, methods in document["paths"].items()
         for method, operation in methods.items()
         if "x-kubernetes-action" in operation and "/watch/" not in path and "/proxy" not in path
@@ -79,3 +81,50 @@ def test_openapi_has_the_same_operations_and_schemas(both, root):
     real, ours = (document["components"]["schemas"] for document in (real, ours))
     assert {name: facts(schema) for name, schema in ours.items()} == {name: facts(real[name]) for name in ours}
     assert all(name.startswith("io.k8s.apimachinery.") for name in real.keys() - ours.keys())
+
+
+def test_openapi_v2_has_the_same_operations_and_definitions(both):
+    real, ours = both("/openapi/v2")
+    ours["paths"] = {path: methods for path, methods in ours["paths"].items() if "metrics.k8s.io" not in path}
+    real["paths"] = {path: methods for path, methods in real["paths"].items() if "example.com" not in path}
+    assert operations(ours) == operations(real)
+    real, ours = (
+        {name: facts(each) for name, each in document["definitions"].items() if name.startswith("io.k8s.api")}
+        for document in (real, ours)
+    )
+    assert ours == {name: real[name] for name in ours}
+    assert all(name.startswith("io.k8s.apimachinery.") for name in real.keys() - ours.keys())
+
+
+AWKWARD = {
+    "plain": {"type": "string", "default": "a", "enum": ["a", "b"], "maxLength": 3},
+    "port": {"x-kubernetes-int-or-string": True},
+    "maybe": {"type": "object", "nullable": True, "properties": {"a": {"type": "string"}}},
+    "open": {"type": "object", "x-kubernetes-preserve-unknown-fields": True, "properties": {"a": {"type": "string"}}},
+    "either": {"type": "integer", "anyOf": [{"minimum": 1}], "allOf": [{"maximum": 9}], "not": {"enum": [5]}},
+    "inner": {"type": "object", "x-kubernetes-embedded-resource": True, "properties": {"a": {"type": "string"}}},
+    "whole": {"type": "object", "x-kubernetes-embedded-resource": True, "x-kubernetes-preserve-unknown-fields": True},
+    "list": {"type": "array", "items": {"type": "string", "nullable": True}},
+}
+
+
+@pytest.mark.parametrize("keeps_unknown", [False, True])
+def test_a_crd_is_cut_down_for_openapi_v2_in_the_same_way(both, keeps_unknown):
+    word = "open" if keeps_unknown else "closed"
+    schema = {"type": "object", "required": ["plain", "maybe"], "properties": AWKWARD}
+    schema |= {"x-kubernetes-preserve-unknown-fields": True} if keeps_unknown else {}
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
+    version["selectableFields"] = [{"jsonPath": ".plain"}]
+    spec = {"group": f"{word}.example.com", "scope": "Namespaced", "names": {"plural": "things", "kind": "Thing"}}
+    definition = {"metadata": {"name": f"things.{word}.example.com"}, "spec": spec | {"versions": [version]}}
+    name, found = f"com.example.{word}.v1.Thing", []
+    for server in both.servers:
+        play = conformance.Play(server, {}, {})
+        definitions = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+        assert play.request({"post": definitions, "body": definition})["code"] == 201
+        play.step({"get": "/openapi/v2", "until": name, "pick": [], "save": "document"})
+        play.request({"delete": f"{definitions}/{definition['metadata']['name']}"})
+        document = play.variables["document"]
+        own = {" ".join(key): each for key, each in operations(document).items() if word in key[0]}
+        found.append({"schema": facts(document["definitions"][name]), "operations": own})
+    assert "\n".join(conformance.difference(*found)) == ""

@@ -14,6 +14,7 @@ MAPS = "/api/v1/namespaces/$ns/configmaps"
 TEXT = "<a> & \u2028 é \x07"
 MAP = {"metadata": {"name": "m", "labels": {"a": "b"}}, "data": {"a": TEXT, "b": ""}}
 META = "application/json;v=v1;g=meta.k8s.io;as="
+PROTOBUF = {"Accept": "application/vnd.kubernetes.protobuf, */*"}
 REQUESTS = {
     "created": ("POST", MAPS, {}, MAP | {"metadata": {"name": "new"}}),
     "object": ("GET", f"{MAPS}/m", {}, None),
@@ -40,6 +41,14 @@ REQUESTS = {
     "resources": ("GET", "/apis/coordination.k8s.io/v1", {}, None),
     "version": ("GET", "/version", {}, None),
     "health": ("GET", "/readyz", {}, None),
+    "readiness in detail": ("GET", "/readyz?verbose&exclude=etcd&exclude=none", {}, None),
+    "liveness in detail": ("GET", "/livez?verbose", {}, None),
+    "one check": ("GET", "/healthz/poststarthook/rbac/bootstrap-roles", {}, None),
+    "unknown check": ("GET", "/livez/shutdown", {}, None),
+    "refusal in protobuf": ("POST", MAPS, PROTOBUF, {"metadata": {"name": "<M>"}}),
+    "forbidden in protobuf": ("GET", MAPS, PROTOBUF | {"Impersonate-User": "nobody"}, None),
+    "unauthorized in protobuf": ("GET", MAPS, PROTOBUF | {"Authorization": "Bearer wrong"}, None),
+    "forbidden in yaml": ("GET", MAPS, {"Accept": "application/yaml", "Impersonate-User": "nobody"}, None),
 }
 VOLATILE = (
     rb"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ",
@@ -58,7 +67,7 @@ WITH_OBJECTS = ("created", "object", "pretty object", "list", "metadata", "watch
 def steady(data):
     for pattern in VOLATILE:
         data = re.sub(pattern, b"*", data)
-    return data.decode()
+    return data.decode("latin-1")
 
 
 def reply(server, namespace, method, path, headers, body):

@@ -32,6 +32,7 @@ def add_cluster_options(parser: argparse.ArgumentParser) -> None:
     add("--kubernetes-version", metavar="MINOR", help="the release to serve (default: the data file's, or the newest)")
     add("--feature-gates", type=comma_list, action="extend", metavar="LIST", help="as in kube-apiserver")
     add("--runtime-config", type=comma_list, action="extend", metavar="LIST", help="as in kube-apiserver")
+    add("--event-ttl", metavar="DURATION", help="how long events stay (default: 1h); 0 keeps them")
     add("--nodes", type=int, metavar="N", help="number of workers")
     add("--controllers", type=comma_list, metavar="LIST", help="'*' (default), names, -name, or none")
     add("--enable-admission-plugins", type=comma_list, metavar="LIST", help="as in kube-apiserver")

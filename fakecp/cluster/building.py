@@ -24,8 +24,10 @@ from fakecp.control import dumps, progress
 from fakecp.control.explain import node_history, pod_history
 from fakecp.control.plane import ControlPlane
 from fakecp.controllers.runtime.manager import Manager
+from fakecp.gocompat import times
 from fakecp.registry.catalog import Catalog
 from fakecp.registry.definitions import Definitions
+from fakecp.registry.expiry import EventExpiry
 from fakecp.registry.handler import Backend
 from fakecp.registry.local_client import LocalClient
 from fakecp.registry.reader import StoreReader
@@ -89,6 +91,8 @@ def _wire(
     parts = (store, catalog, chain, rbac, clock, entropy, authenticator, journal, resets)
     backend = Backend(*parts, node_agent=lambda: manager.node_agent)
     Definitions(store, catalog, backend.webhooks)
+    if ttl := times.parse_duration(config.event_ttl):
+        EventExpiry(backend, ttl)
     registry = Registry(backend)
     client = LocalClient(registry, users.API_SERVER, "fakecp")
 

@@ -10,6 +10,7 @@ from typing import Literal
 from fakecp.api import quantity
 from fakecp.api.errors import UsageError
 from fakecp.files.settings import Settings
+from fakecp.gocompat import times
 from fakecp.sdk.plugin import OpenShiftRules
 
 PresetName = Literal["default", "kubernetes", "openshift", "sno"]
@@ -39,6 +40,7 @@ class Config(Settings):
     kubernetes_version: str | float | None = None
     feature_gates: list[str] = field(default_factory=list)
     runtime_config: list[str] = field(default_factory=list)
+    event_ttl: str = "1h"
     nodes: int | None = None
     node_pools: list[NodePool] = field(default_factory=list)
     controllers: list[str] = field(default_factory=lambda: ["*"])
@@ -67,6 +69,11 @@ class Config(Settings):
             raise UsageError("the number of nodes cannot be negative")
         if not _is_service_range(given := self.service_cluster_ip_range):
             raise UsageError(f"the Services' range is one IPv4 network of /28 or more, as 10.0.0.0/24, not {given!r}")
+        try:
+            if times.parse_duration(self.event_ttl) < 0:
+                raise ValueError
+        except ValueError:
+            raise UsageError(f"--event-ttl takes a duration such as 90m, or 0, not {self.event_ttl}") from None
         if odd := [name for name in self.tls_names if not re.fullmatch("[-A-Za-z0-9_.:*]+", name)]:
             raise UsageError(f"{odd[0]!r} is neither a host name in ASCII nor an address")
         if odd := [name for name in self.program_env if "=" in name]:

@@ -15,7 +15,7 @@ from fakecp.api.users import Access, User
 from fakecp.auth import impersonation
 from fakecp.auth.authentication import Authenticator
 from fakecp.registry.registry import Registry
-from fakecp.server import control, discovery, health, issuer, openapi, page, paths, responses, stamping
+from fakecp.server import control, discovery, health, issuer, negotiation, openapi, page, paths, responses, stamping
 from fakecp.server.hooks import Hooks
 from fakecp.server.metrics import Metrics
 from fakecp.server.resources import ResourceEndpoint
@@ -53,7 +53,7 @@ class Gate:
         except impersonation.NoUser as error:
             await responses.plain(f'Internal Server Error: "{scope["path"]}": {error}\n', 500)(scope, receive, send)
         except StatusError as error:
-            await responses.refusal(error)(scope, receive, send)
+            await responses.refusal(error, negotiation.for_refusal(headers.get("accept", "")))(scope, receive, send)
         except Exception as error:
             logger.exception("%s %s failed", scope.get("method"), scope["path"])
             await responses.refusal(InternalError.of(f"fakecp failed: {error!r}"))(scope, receive, send)

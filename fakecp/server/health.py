@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Mapping
 
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from fakecp.api.field import quote
@@ -32,7 +32,7 @@ def routes(added: Checks, metrics: Metrics) -> list[Route]:
         if name not in checks:
             raise responses.NoPage
         reason = checks[name]()
-        return responses.plain(f"internal server error: {reason}\n", 500) if reason else responses.plain("ok")
+        return responses.plain(f"internal server error: {reason}\n", 500) if reason else PlainTextResponse("ok")
 
     probes = [
         Route(f"/{probe}{rest}", functools.partial(answer, probe), methods=_METHODS)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fakecp.api.errors import NotAcceptable
 from fakecp.registry.request import Request
+from fakecp.schema import builtin
 
 JSON = "application/json"
 YAML = "application/yaml"
@@ -42,7 +43,30 @@ def for_request(accept: str, request: Request) -> Form:
     is_own_kind = served.subresources.get(subresource, served.entry)["kind"] == served.resource.kind
     has_table = subresource == "scale" or (is_own_kind and "columns" in served.entry)
     targets, lists = _PARTIAL_OR_TABLE if has_table else _PARTIAL, request.verb in ("list", "watch")
-    return choose(accept, targets, streams=lists, custom=served.definition is not None)
+    form = choose(accept, targets, streams=lists, custom=served.definition is not None)
+    if (
+        form.media == PROTOBUF
+        and not form.converted_to
+        and served.resource.api_version not in builtin.table("resources")
+    ):
+        # No real server vouches for the field numbers of the other tables. Clients decode by the Content-Type.
+        return Form()
+    return form
+
+
+def for_refusal(accept: str) -> str:
+    """The media type of a refusal that comes before the request has found its route."""
+    try:
+        return choose(accept, frozenset()).media
+    except NotAcceptable:
+        return JSON
+
+
+def check_shape(form: Form, *, is_list: bool) -> None:
+    if form.converted_to == ("PartialObjectMetadata" if is_list else "PartialObjectMetadataList"):
+        raise NotAcceptable(
+            f"you requested {form.converted_to}, but the requested object is {'a list' if is_list else 'not a list'}"
+        )
 
 
 def check_streamable(form: Form) -> None:
@@ -52,7 +76,6 @@ def check_streamable(form: Form) -> None:
 
 @functools.lru_cache(maxsize=256)
 def choose(accept: str, targets: frozenset[Target], *, streams: bool = False, custom: bool = False) -> Form:
-    """Protobuf is answered with JSON: clients decode by the Content-Type that they get."""
     clauses = sorted(map(_clause, (accept or JSON).split(",")), key=_rank)
     if not custom and not any(media in ("*/*", *_MEDIA) for media, _ in clauses):
         offer = ", ".join(_MEDIA + (_STREAMS if streams else ()))
@@ -65,7 +88,7 @@ def choose(accept: str, targets: frozenset[Target], *, streams: bool = False, cu
         if media == PROTOBUF and (target[2] == "Table" or (custom and not any(target))):
             continue
         if target in targets or not any(target):
-            return Form(YAML if media == YAML else JSON, target[2], target[1])
+            return Form(media if media in _MEDIA else JSON, target[2], target[1])
     raise _only(_MEDIA)
 
 

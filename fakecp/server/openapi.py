@@ -1,8 +1,9 @@
-"""OpenAPI v3, built on request from the schema tables and the CRDs."""
+"""OpenAPI v2 and v3, built on request from the schema tables and the CRDs."""
 
 import functools
+import hashlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import orjson
@@ -10,7 +11,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from fakecp.api.errors import NotAcceptable
 from fakecp.api.meta import Object
 from fakecp.registry import patching
 from fakecp.registry.catalog import Catalog
@@ -19,6 +19,8 @@ from fakecp.server import openapi_schemas, responses
 from fakecp.server.negotiation import JSON
 from fakecp.server.openapi_schemas import GVK, Schemas
 
+_V2_PROTOBUF = "application/com.github.proto-openapi.spec.v2.v1.0+protobuf"
+_CONNECTIONS = ("attach", "exec", "portforward", "proxy")
 _WRITING = ("dryRun", "fieldManager", "fieldValidation")
 _DELETING = ("dryRun", "gracePeriodSeconds", "orphanDependents", "propagationPolicy")
 _SELECTING = ("continue", "fieldSelector", "labelSelector", "limit", "resourceVersion", "resourceVersionMatch")
@@ -58,32 +60,63 @@ def routes(catalog: Catalog) -> list[Route]:
             raise responses.NoPage
         return Response(_document(*served), media_type=JSON)
 
-    async def empty_v2(request: Request) -> Response:
-        """kubectl needs this to apply a List, and is content with an empty protobuf message."""
-        if "protobuf" not in request.headers.get("accept", ""):
-            raise NotAcceptable("fakecp publishes no OpenAPI v2 document: read /openapi/v3")
-        return Response(b"", media_type="application/com.github.proto-openapi.spec.v2.v1.0+protobuf")
+    async def v2(request: Request) -> Response:
+        media = _v2_media(request.headers.get("accept", ""))
+        if media is None:
+            return Response(status_code=406)
+        groups = catalog.groups().items()
+        served = [one for group, each in groups for version in each for one in catalog.in_version(group, version)]
+        body, tag = _v2_document(media, *served)
+        headers = {"ETag": tag, "Vary": "Accept"}
+        if request.headers.get("if-none-match") == tag:
+            return Response(status_code=304, headers=headers)
+        return responses.Whole(body, headers=headers, media_type=media)
 
     return [
-        Route("/openapi/v2", empty_v2),
+        Route("/openapi/v2", v2),
         Route("/openapi/v3", index),
         Route("/openapi/v3/api/{version}", document),
         Route("/openapi/v3/apis/{group}/{version}", document),
     ]
 
 
+def _v2_media(accept: str) -> str | None:
+    for media in (clause.partition(";")[0].strip() for clause in (accept or JSON).split(",")):
+        if media in (JSON, "application/*", "*/*"):
+            return JSON
+        if media.replace("@", ".") == _V2_PROTOBUF:
+            return _V2_PROTOBUF
+    return None
+
+
+@functools.lru_cache(maxsize=2)
+def _v2_document(media: str, *served: Served) -> tuple[bytes, str]:
+    """With its ETag."""
+    from fakecp.server import openapi_protobuf, openapi_v2
+
+    document = openapi_v2.from_v3(_described(served))
+    body = orjson.dumps(document) if media == JSON else openapi_protobuf.encode(document)
+    return body, f'"{hashlib.sha512(body).hexdigest().upper()}"'
+
+
 @functools.lru_cache(maxsize=32)
 def _document(*served: Served) -> bytes:
     """A changed CRD is served anew, so the cache is never stale."""
+    return orjson.dumps(_described(served))
+
+
+def _described(served: Sequence[Served]) -> Object:
     schemas = Schemas()
     paths: dict[str, Object] = defaultdict(dict)
     for each in served:
         for path, subresource, verb in _routes_of(each):
             names = [name for name in ("name", "namespace") if f"{{{name}}}" in path]
             paths[path]["parameters"] = [_parameter(name, "path") | {"required": True} for name in names]
-            paths[path][_VERBS[verb].method] = _operation(schemas, each, subresource, verb)
+            paths[path][_VERBS[verb].method] = _operation(schemas, each, subresource, verb) | {
+                "operationId": _operation_id(each, subresource, verb, path)
+            }
     info = {"title": "Kubernetes", "version": "unversioned"}
-    return orjson.dumps({"openapi": "3.0.0", "info": info, "paths": paths, "components": {"schemas": schemas.by_name}})
+    return {"openapi": "3.0.0", "info": info, "paths": paths, "components": {"schemas": schemas.by_name}}
 
 
 def _routes_of(served: Served) -> Iterator[tuple[str, str, str]]:
@@ -118,7 +151,24 @@ def _operation(schemas: Schemas, served: Served, subresource: str, verb: str) ->
         operation["requestBody"] = {"content": {media.value: patch for media in patching.supported_types(served)}}
     elif verb in ("create", "update"):
         operation["requestBody"] = {"content": {"*/*": {"schema": body}}}
+    elif "delete" in verb:
+        operation["requestBody"] = {"content": {"*/*": {"schema": schemas.of_type("DeleteOptions")}}}
     return operation
+
+
+def _operation_id(served: Served, subresource: str, verb: str, path: str) -> str:
+    """Generators of clients name their methods by it."""
+    resource, is_inside = served.resource, "{namespace}" in path
+    words = resource.group.removesuffix(".k8s.io").replace("-", ".").split(".")
+    group = "".join(map(str.capitalize, words)) or "Core"
+    action, detail = {"get": "read", "update": "replace", "deletecollection": "delete"}.get(verb, verb), ""
+    if subresource in _CONNECTIONS:
+        action, detail = "connect", _VERBS[verb].method.title()
+    elif verb == "deletecollection":
+        detail = "Collection"
+    target = "Namespaced" * is_inside + resource.kind + subresource.title()
+    everywhere = "ForAllNamespaces" * (resource.namespaced and not is_inside)
+    return f"{action}{group}{resource.version.capitalize()}{detail}{target}{everywhere}"
 
 
 def _parameter(name: str, place: str) -> Object:

@@ -1,8 +1,10 @@
-"""The schemas of an OpenAPI v3 document. Those of built-in kinds have upstream's facts and none of its prose."""
+"""The schemas of an OpenAPI v3 document."""
+
+import functools
 
 from fakecp.api.meta import Object
 from fakecp.registry.served import Served
-from fakecp.schema import builtin
+from fakecp.schema import builtin, descriptions
 
 GVK = "x-kubernetes-group-version-kind"
 
@@ -65,8 +67,10 @@ class Schemas:
         if name not in self.by_name:
             # Entered before its fields, because a type may contain itself.
             facts, home = builtin.facts(name), name.rpartition(".")[0]
-            self.by_name[name] = schema = {"type": "object"} | _extensions(facts)
-            schema["properties"] = {key: self._field(field, home) for key, field in facts["fields"].items()}
+            words = descriptions.of(name)
+            self.by_name[name] = schema = _description(words.itself) | {"type": "object"} | _extensions(facts)
+            fields = facts["fields"].items()
+            schema["properties"] = {key: self._field(field, home, words.field(key)) for key, field in fields}
         return _reference(name)
 
     def of_kind(self, served: Served) -> Object:
@@ -75,9 +79,13 @@ class Schemas:
         version = next(v for v in served.definition["spec"]["versions"] if v["name"] == served.resource.version)
         schema = self._custom(version["schema"]["openAPIV3Schema"])
         schema["properties"] = schema.get("properties", {}) | self._header("ObjectMeta")
+        if selectable := version.get("selectableFields"):
+            schema["x-kubernetes-selectable-fields"] = [{"fieldPath": each["jsonPath"][1:]} for each in selectable]
         return self._add(_name(served, served.resource.kind), schema | {GVK: [kind_of(served, served.resource.kind)]})
 
     def of_list(self, served: Served) -> Object:
+        if served.resource.api_version in builtin.table("resources"):
+            return self.of_type(_name(served, served.list_kind))
         properties = self._header("ListMeta") | {"items": {"type": "array", "items": self.of_kind(served)}}
         schema = {"type": "object", "required": ["items"], "properties": properties}
         return self._add(_name(served, served.list_kind), schema | {GVK: [kind_of(served, served.list_kind)]})
@@ -86,13 +94,23 @@ class Schemas:
         self.by_name[name] = schema
         return _reference(name)
 
-    def _field(self, facts: Object, package: str) -> Object:
+    def _field(self, facts: Object, package: str, text: str = "") -> Object:
         schema = self.of_type(facts["type"], package)
-        # The siblings of a $ref do not count.
-        return ({"allOf": [schema]} if "$ref" in schema else schema) | _extensions(facts)
+        if "$ref" in schema:
+            # The package has no words on a field that is a struct, so it gets the first sentence on that struct.
+            text = (
+                text
+                or "".join(
+                    self.by_name[schema["$ref"].rpartition("/")[2]].get("description", "").partition(". ")[:2]
+                ).strip()
+            )
+            # The siblings of a $ref do not count.
+            schema = {"allOf": [schema]}
+        return _description(text) | schema | _extensions(facts)
 
     def _header(self, metadata: str) -> Object:
-        return {"apiVersion": _TEXT, "kind": _TEXT, "metadata": self._field({"type": metadata}, builtin.META)}
+        typed = {name: _description(_type_meta().field(name)) | _TEXT for name in ("apiVersion", "kind")}
+        return typed | {"metadata": self._field({"type": metadata}, builtin.META)}
 
     def _custom(self, given: Object) -> Object:
         """Spell out what the Kubernetes extensions imply."""
@@ -115,6 +133,15 @@ def _name(served: Served, kind: str) -> str:
     if served.definition is None:
         return f"{served.entry['type'].rpartition('.')[0]}.{kind}"
     return ".".join([*reversed(resource.group.split(".")), resource.version, kind])
+
+
+@functools.cache
+def _type_meta() -> descriptions.Described:
+    return descriptions.of(f"{builtin.META}.Status")
+
+
+def _description(text: str) -> Object:
+    return {"description": text} if text else {}
 
 
 def _reference(name: str) -> Object:

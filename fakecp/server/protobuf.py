@@ -17,7 +17,7 @@ from fakecp.schema import builtin
 from fakecp.schema.node import Node
 
 MAGIC = b"k8s\0"
-_JSON_SCHEMA = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.JSONSchemaProps"
+JSON_SCHEMA = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.JSONSchemaProps"
 
 Layout = dict[int, "tuple[str, Node] | Layout"]
 """By field number: a JSON field, or the layout of an inlined struct."""
@@ -107,7 +107,7 @@ def _value(node: Node, raw: Any) -> Any:
 
 
 def _schema_or_other(union: str, parts: list[tuple[int, Any]]) -> Any:
-    schema = builtin.struct(_JSON_SCHEMA)
+    schema = builtin.struct(JSON_SCHEMA)
     first, second = ([raw for number, raw in parts if number == wanted] for wanted in (1, 2))
     if union == "JSONSchemaPropsOrBool":
         return _value(schema, second[0]) if second else any(first)

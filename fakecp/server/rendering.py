@@ -8,7 +8,7 @@ import orjson
 from starlette.responses import Response
 
 from fakecp.api import field
-from fakecp.api.errors import BadRequest, NotAcceptable, StatusError
+from fakecp.api.errors import BadRequest, StatusError
 from fakecp.api.meta import Object
 from fakecp.gocompat import go_json
 from fakecp.registry import scaling
@@ -43,16 +43,14 @@ class Renderer:
         wanted = self._form.converted_to
         if not wanted or (obj["kind"], obj["apiVersion"]) == ("Status", "v1"):
             return raw or orjson.dumps(obj)
-        if wanted == "PartialObjectMetadataList":
-            raise NotAcceptable(f"you requested {wanted}, but the requested object is not a list")
+        negotiation.check_shape(self._form, is_list=False)
         if wanted == "Table":
             return self._table([obj], {"resourceVersion": obj["metadata"].get("resourceVersion")})
         return orjson.dumps(self._partial(obj))
 
     def _listing(self, listing: Listing) -> bytes:
         wanted, served = self._form.converted_to, self._request.served
-        if wanted == "PartialObjectMetadata":
-            raise NotAcceptable(f"you requested {wanted}, but the requested object is a list")
+        negotiation.check_shape(self._form, is_list=True)
         if wanted == "Table":
             return self._table([record.object for record in listing.records], listing.metadata) + b"\n"
         if wanted:

@@ -1,5 +1,8 @@
 """Requests on resources: from HTTP into the registry, and back."""
 
+import functools
+from collections.abc import Callable
+
 from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
@@ -9,11 +12,12 @@ from fakecp.api.errors import StatusError
 from fakecp.api.users import Access, User
 from fakecp.registry import options
 from fakecp.registry.registry import Registry
-from fakecp.registry.request import Request
+from fakecp.registry.request import Events, Listing, Request, Single
 from fakecp.sdk.serving import Answered
 from fakecp.server import decoding, negotiation, paths, responses, routing
 from fakecp.server.hooks import Hooks
 from fakecp.server.metrics import Metrics
+from fakecp.server.negotiation import PROTOBUF, Form
 from fakecp.server.paths import Target
 from fakecp.server.rendering import Renderer
 from fakecp.server.traffic import Traffic
@@ -31,7 +35,7 @@ class ResourceEndpoint:
         headers = Headers(scope=scope)
         agent = headers.get("user-agent", "")
         query_string = scope["query_string"].decode("latin-1")
-        query, form = paths.parse_query(query_string), negotiation.Form()
+        query, form = paths.parse_query(query_string), None
         access = _access(user, target, scope.get("method", "GET"), query)
         warnings: list[str] = []
         resets = self._traffic.resets
@@ -48,11 +52,15 @@ class ResourceEndpoint:
 
             async def answer() -> Response:
                 reply = await self._registry.execute(request)
+                if form.media == PROTOBUF and isinstance(reply, Single | Listing | Events):
+                    return self._in_protobuf(request, form, reply)
                 return Renderer(request, form, self._registry.backend.clock).response(reply)
 
             response = await self._traffic.disturb(access, agent, answer)
         except StatusError as error:
-            response = responses.refusal(error, form.media)
+            response = responses.refusal(
+                error, form.media if form else negotiation.for_refusal(headers.get("accept", ""))
+            )
         if response is not None:
             responses.add_warnings(response, warnings)
         self._traffic.record(access, agent, response, resets)
@@ -61,6 +69,13 @@ class ResourceEndpoint:
             self._hooks.tell(Answered(access, target.version, agent, (scope.get("client") or ("",))[0], code))
         with self._metrics.counting(request, access.name, code):
             await self._traffic.deliver(access, response, scope, receive, send)
+
+    @functools.cached_property
+    def _in_protobuf(self) -> Callable[[Request, Form, Single | Listing | Events], Response]:
+        from fakecp.server import protobuf_replies
+
+        encodings = protobuf_replies.Encodings(self._registry.backend.store)
+        return lambda request, form, reply: protobuf_replies.Renderer(request, form, encodings).response(reply)
 
     def _authorize(self, access: Access) -> None:
         allowed = self._registry.backend.authorizer.allows(access)

@@ -14,9 +14,11 @@ from starlette.types import Receive, Scope, Send
 from fakecp.api.errors import NotFound, StatusError
 from fakecp.auth.rbac import NotAuthorized
 from fakecp.gocompat import go_json
+from fakecp.schema import releases
 from fakecp.server import web_socket
-from fakecp.server.negotiation import JSON, YAML
+from fakecp.server.negotiation import JSON, PROTOBUF, YAML
 
+COMPRESSED_ABOVE_BYTES = 128 * 1024
 NO_SNIFFING = {"X-Content-Type-Options": "nosniff"}
 
 
@@ -27,7 +29,31 @@ class NoPage(NotFound):
         super().__init__("404 page not found")
 
 
-class Json(Response):
+class Whole(Response):
+    """A body that is all there. A large one is compressed for a client that takes gzip, as upstream decides it."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if (
+            len(self.body) > COMPRESSED_ABOVE_BYTES
+            and _takes_gzip(scope)
+            and releases.enabled("APIResponseCompression")
+        ):
+            import gzip
+
+            self.replace_body(gzip.compress(self.body, compresslevel=1, mtime=0))
+            self.raw_headers += [(b"content-encoding", b"gzip"), (b"vary", b"Accept-Encoding")]
+        await super().__call__(scope, receive, send)
+
+    def replace_body(self, body: bytes) -> None:
+        self.body = body
+        self.headers["content-length"] = str(len(body))
+
+
+def _takes_gzip(scope: Scope) -> bool:
+    return "gzip" in map(str.strip, Headers(scope=scope).get("accept-encoding", "").split(","))
+
+
+class Json(Whole):
     """One line, or indented for a client that asks for it or that a person is likely to be using."""
 
     media_type = JSON
@@ -38,8 +64,7 @@ class Json(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if self._indented or _wants_indentation(scope):
-            self.body = go_json.escaped(orjson.dumps(orjson.loads(self.body), option=orjson.OPT_INDENT_2))
-            self.headers["content-length"] = str(len(self.body))
+            self.replace_body(go_json.escaped(orjson.dumps(orjson.loads(self.body), option=orjson.OPT_INDENT_2)))
         await super().__call__(scope, receive, send)
 
 
@@ -62,13 +87,29 @@ def encoded(value: Any, media: str, code: int = 200) -> Response:
         return json(value, code)
     from fakecp.files import yaml_text
 
-    return Response(yaml_text.dump(value), code, media_type=YAML)
+    return Whole(yaml_text.dump(value), code, media_type=YAML)
+
+
+class _ProtobufRefusal(Whole):
+    """It is JSON until it is sent, so that the request log can read it."""
+
+    media_type = JSON
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        from fakecp.server import protobuf_writing
+
+        self.replace_body(protobuf_writing.status(orjson.loads(self.body)))
+        self.headers["content-type"] = PROTOBUF
+        await super().__call__(scope, receive, send)
 
 
 def refusal(error: StatusError, media: str = JSON) -> Response:
     if isinstance(error, NoPage):
         return plain(error.message + "\n", error.code)
-    response = encoded(error.to_status(), media, error.code)
+    status = error.to_status()
+    response = (
+        _ProtobufRefusal(orjson.dumps(status), error.code) if media == PROTOBUF else encoded(status, media, error.code)
+    )
     if isinstance(error, NotAuthorized):
         response.headers.update(NO_SNIFFING)
     if delay := (error.details or {}).get("retryAfterSeconds"):
