@@ -1,6 +1,8 @@
 """Run the simple conformance cases of a copy of google/cel-spec: `python -m tools.cel_spec FOLDER [-v]`.
 
 A case is left out, and counted, if it needs what kube-apiserver's CEL does not have. The reasons are in `why_left_out`.
+With `--real K --fake K` the measure is not the specification but the real server: both are asked about each case that
+has no variables, those of the libraries that are left out included.
 """
 
 import argparse
@@ -16,6 +18,8 @@ from typing import Any
 from fakecp.cel import types, values
 from fakecp.cel.program import Budget, InstantiationError, Program
 from fakecp.cel.syntax import CompileError
+from tools import cel_asking
+from tools.conformance import Server
 
 Message = dict[str, list[Any]]
 TOKEN = re.compile(r"""\s+|#[^\n]*|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\[[\w./]+\.[\w./]+\]|[-+\w.]+|.)""")
@@ -119,12 +123,32 @@ def cases(folder: Path) -> Iterator[tuple[str, Message]]:
         )
 
 
+def compare(folder: Path, real: Server, fake: Server, *, verbose: bool) -> Counter[str]:
+    asked = [(file, case) for file, case in cases(folder) if not case["bindings"] and not PROTOBUF.search(repr(case))]
+    texts, counts = [case["expr"][0].decode() for _, case in asked], Counter[str]()
+    for (file, _), text, wanted, got in zip(
+        asked, texts, *(cel_asking.verdicts(each, texts) for each in (real, fake)), strict=True
+    ):
+        is_refused = wanted.startswith("refused")
+        same_kind = "both refuse, in other words" if is_refused and got.startswith("refused") else "fail"
+        counts[verdict := "pass" if got == wanted else same_kind] += 1
+        if file in ABSENT_LIBRARIES:
+            counts[f"of these, in {file} the real server {'refuses' if is_refused else 'compiles'}"] += 1
+        if verbose and verdict != "pass":
+            print(f"{file}: {text!r}\n    want {wanted!r}\n    got  {got!r}")
+    return counts
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("-v", action="store_true", help="show each case that fails")
+    parser.add_argument("--real", type=Path, metavar="KUBECONFIG")
+    parser.add_argument("--fake", type=Path, metavar="KUBECONFIG")
     arguments, counts = parser.parse_args(), Counter[str]()
-    for file, case in cases(arguments.folder):
+    if arguments.real:
+        counts = compare(arguments.folder, Server(arguments.real), Server(arguments.fake), verbose=arguments.v)
+    for file, case in () if arguments.real else cases(arguments.folder):
         if reason := why_left_out(file, case):
             counts[f"left out: {reason}"] += 1
             continue

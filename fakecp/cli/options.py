@@ -33,6 +33,8 @@ def add_cluster_options(parser: argparse.ArgumentParser) -> None:
     add("--feature-gates", type=comma_list, action="extend", metavar="LIST", help="as in kube-apiserver")
     add("--runtime-config", type=comma_list, action="extend", metavar="LIST", help="as in kube-apiserver")
     add("--event-ttl", metavar="DURATION", help="how long events stay (default: 1h); 0 keeps them")
+    add("--audit-log-path", type=Path, metavar="FILE", help="append an audit log to this file; - is standard output")
+    add("--audit-policy-file", type=Path, metavar="FILE", help="what it holds (default: the metadata of each request)")
     add("--nodes", type=int, metavar="N", help="number of workers")
     add("--controllers", type=comma_list, metavar="LIST", help="'*' (default), names, -name, or none")
     add("--enable-admission-plugins", type=comma_list, metavar="LIST", help="as in kube-apiserver")

@@ -41,6 +41,8 @@ class Config(Settings):
     feature_gates: list[str] = field(default_factory=list)
     runtime_config: list[str] = field(default_factory=list)
     event_ttl: str = "1h"
+    audit_log_path: Path | None = None
+    audit_policy_file: Path | None = None
     nodes: int | None = None
     node_pools: list[NodePool] = field(default_factory=list)
     controllers: list[str] = field(default_factory=lambda: ["*"])
@@ -69,6 +71,8 @@ class Config(Settings):
             raise UsageError("the number of nodes cannot be negative")
         if not _is_service_range(given := self.service_cluster_ip_range):
             raise UsageError(f"the Services' range is one IPv4 network of /28 or more, as 10.0.0.0/24, not {given!r}")
+        if self.audit_policy_file and not self.audit_log_path:
+            raise UsageError("--audit-policy-file needs --audit-log-path")
         try:
             if times.parse_duration(self.event_ttl) < 0:
                 raise ValueError
@@ -107,6 +111,8 @@ def read(path: Path) -> Config:
         config,
         extensions=[_extension_beside(path, each) for each in config.extensions],
         manifests=[path.parent / each for each in config.manifests],
+        audit_log_path=config.audit_log_path if config.audit_log_path == Path("-") else beside(config.audit_log_path),
+        audit_policy_file=beside(config.audit_policy_file),
         load=beside(config.load),
         data=beside(config.data),
         kubeconfig=beside(config.kubeconfig),

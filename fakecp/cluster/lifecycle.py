@@ -62,6 +62,10 @@ async def running(config: Config, auth: AuthFlags | None = None) -> AsyncIterato
 
         serving_pem = plane.credentials.serving_pem([host, "127.0.0.1", "::1", "localhost", *config.tls_names])
         app, clients = application.of(plane), plane.credentials.authority + auth.client_authorities
+        if config.audit_log_path:
+            from fakecp.server.audit.log import audited
+
+            app = stack.enter_context(audited(app, plane.registry, config.audit_log_path, config.audit_policy_file))
         await stack.enter_async_context(listener.serving(app, listening, serving_pem, clients))
 
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="fakecp-")))

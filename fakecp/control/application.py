@@ -3,10 +3,10 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute
+from starlette.types import ASGIApp
 
 from fakecp.control.explaining import Explaining
 from fakecp.control.faults import Faults
@@ -20,7 +20,7 @@ from fakecp.server import app, control, decoding
 from fakecp.server.hooks import Hooks
 
 
-def of(plane: ControlPlane) -> Starlette:
+def of(plane: ControlPlane) -> ASGIApp:
     parts = (Steering(plane), Snapshots(plane), Faults(plane), Requests(plane), Explaining(plane))
     routes = [route for part in parts for route in part.routes()]
     routes += [_mounted(plane, route) for extension in plane.extensions for route in extension.routes]

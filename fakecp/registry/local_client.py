@@ -106,5 +106,7 @@ class LocalClient(StoreReader):
         if served is None:
             raise NotFound.route()
         request = Request(self._user, verb, served, *key, user_agent=self._manager, **details)
+        if self._registry.audited:
+            return await self._registry.audited(request)
         self._registry.authorize(request.access(verb))
         return await self._registry.execute(request)

@@ -1,5 +1,7 @@
 """The one way in for every request on a resource."""
 
+from collections.abc import Awaitable, Callable
+
 from fakecp.api.errors import BadRequest, Invalid, MethodNotAllowed, NotFound
 from fakecp.api.users import Access
 from fakecp.registry import dispatch, refusals
@@ -11,6 +13,8 @@ class Registry:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
         self._handlers: dict[type[Handler], Handler] = {}
+        self.audited: Callable[[Request], Awaitable[Reply]] | None = None
+        """With an audit log, this authorizes and carries out the requests that come from within the process."""
         backend.resets.call(self._handlers.clear)
 
     def authorize(self, access: Access) -> None:

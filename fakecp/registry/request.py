@@ -45,6 +45,8 @@ class Request:
     epoch: int = 0
     """The store's, when the request began."""
     warnings: list[str] = field(default_factory=list)
+    annotations: dict[str, str] = field(default_factory=dict)
+    """For the audit log."""
     source: Source = field(default_factory=Source)
 
     @property
@@ -70,7 +72,9 @@ class Request:
         if self.query:
             options |= {"dryRun": ["All"]} if self.dry_run else {}
             options |= {key: self.query[key] for key in ("fieldManager", "fieldValidation") if self.query.get(key)}
-        return AdmissionRequest(operation, *where, self.user, new, old, self.dry_run, options, self.warnings)
+        return AdmissionRequest(
+            operation, *where, self.user, new, old, self.dry_run, options, self.warnings, self.annotations
+        )
 
 
 @dataclass(slots=True)

@@ -48,12 +48,13 @@ class AdmissionRequest:
     dry_run: bool = False
     options: Object = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    audit_annotations: dict[str, str] = field(default_factory=dict)
     reinvoke: Any = None
     """A mutating plugin sets this, to what it wants to remember, to have the mutating phase run a second time."""
     changes: dict[str, list[Object]] = field(default_factory=dict)
     """What each plugin changed in a new pod."""
     remarks: list[str] = field(default_factory=list)
-    """What upstream would tell only its audit log. The story of a new pod has it."""
+    """What upstream tells only its audit log, in words for the story of a new pod."""
     credit: Callable[[str], None] = lambda author: None
     """Puts the changes so far down to this author. The chain does so after each plugin; one with parts may, too."""
 

@@ -25,7 +25,10 @@ logger = logging.getLogger(__name__)
 
 
 class Gate:
-    """Authenticates and authorizes every request. Those on resources go no further through the router."""
+    """Authenticates and authorizes every request. Those on resources go no further through the router.
+
+    The scope's `caller`, `user`, `request` and `outcome` are left there for the audit log.
+    """
 
     def __init__(
         self, app: ASGIApp, authenticator: Authenticator, registry: Registry, resources: ResourceEndpoint
@@ -38,6 +41,7 @@ class Gate:
         send = stamping.stamped(send, headers.get("audit-id"))
         try:
             caller = self._authenticator.user_of(headers.get("authorization", ""), scope["state"]["certificate"])
+            scope["caller"] = caller
             authorizer = self._registry.backend.authorizer
             scope["user"] = user = impersonation.acting_user(caller, scope["headers"], authorizer)
             path, scope["path"] = scope["path"], scope["path"].rstrip("/") or "/"
@@ -53,6 +57,7 @@ class Gate:
         except impersonation.NoUser as error:
             await responses.plain(f'Internal Server Error: "{scope["path"]}": {error}\n', 500)(scope, receive, send)
         except StatusError as error:
+            scope["outcome"] = error
             await responses.refusal(error, negotiation.for_refusal(headers.get("accept", "")))(scope, receive, send)
         except Exception as error:
             logger.exception("%s %s failed", scope.get("method"), scope["path"])

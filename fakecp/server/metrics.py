@@ -39,21 +39,24 @@ class Metrics:
         backend.resets.call(self._requests.clear, on_restore=False)
 
     def counting(self, request: Request | None, name: str, code: int) -> contextlib.AbstractContextManager[None]:
-        """Goes around the sending of a reply. As upstream, a request that reached no handler is not counted."""
+        """Goes around the sending of a reply. As upstream, a request that reached no handler is not counted.
+
+        `name` is the one that was authorized, which a watch may take from its field selector.
+        """
         if request is not None:
-            series = _series_of(request, name)
+            series = _series_of(request, request.name)
             if series[0] in ("WATCH", "CONNECT"):
-                return self._counting_at_end(series, code)
+                return self._counting_at_end(series, _series_of(request, name), code)
             self._requests[series, request.dry_run, code] += 1
         return _NOTHING
 
     @contextlib.contextmanager
-    def _counting_at_end(self, series: Series, code: int) -> Iterator[None]:
-        self._open[series] += 1
+    def _counting_at_end(self, series: Series, while_open: Series, code: int) -> Iterator[None]:
+        self._open[while_open] += 1
         try:
             yield
         finally:
-            self._open[series] -= 1
+            self._open[while_open] -= 1
             self._requests[series, False, code] += 1
 
     def count_probe(self, method: str, path: str, code: int) -> None:
@@ -98,7 +101,6 @@ class Metrics:
 
 
 def _series_of(request: Request, name: str) -> Series:
-    """`name` is the one that was authorized, which a list may take from its field selector."""
     resource, subresource = request.served.resource, request.subresource
     verb = "APPLY" if request.patch_type is PatchType.APPLY else _VERBS.get(request.verb, "other")
     scope = "resource" if name or request.verb == "create" else "namespace" if request.namespace else "cluster"

@@ -71,6 +71,8 @@ def _schema(given: Object) -> Object:
             schema.pop(name, None)
         if given.get("nullable") or given.get("type") in ("array", "object"):
             schema.pop("type", None)
+        if given.get("x-kubernetes-embedded-resource"):
+            schema["required"] = [name for name in given["required"] if name not in ("kind", "apiVersion")]
     members, others = schema.get("properties", {}), schema.get("additionalProperties")
     may_be_null = isinstance(others, dict) and others.get("nullable")
     required = [

@@ -36,13 +36,13 @@ class ResourceEndpoint:
         agent = headers.get("user-agent", "")
         query_string = scope["query_string"].decode("latin-1")
         query, form = paths.parse_query(query_string), None
-        access = _access(user, target, scope.get("method", "GET"), query)
+        access = access_of(user, target, scope.get("method", "GET"), query)
         warnings: list[str] = []
         resets = self._traffic.resets
         request = None
         try:
             self._authorize(access)
-            request = self._request(user, access.verb, target, query)
+            scope["request"] = request = self._request(user, access.verb, target, query)
             request.user_agent, request.warnings = agent, warnings
             request.query_string = query_string
             form = negotiation.for_request(headers.get("accept", ""), request)
@@ -51,13 +51,14 @@ class ResourceEndpoint:
                 access.name = access.name or str(meta.dig(request.body, "metadata", "name") or "")
 
             async def answer() -> Response:
-                reply = await self._registry.execute(request)
+                scope["outcome"] = reply = await self._registry.execute(request)
                 if form.media == PROTOBUF and isinstance(reply, Single | Listing | Events):
                     return self._in_protobuf(request, form, reply)
                 return Renderer(request, form, self._registry.backend.clock).response(reply)
 
             response = await self._traffic.disturb(access, agent, answer)
         except StatusError as error:
+            scope["outcome"] = error
             response = responses.refusal(
                 error, form.media if form else negotiation.for_refusal(headers.get("accept", ""))
             )
@@ -91,7 +92,7 @@ class ResourceEndpoint:
         return Request(user, verb, served, target.namespace, name, target.subresource, query, rest=target.rest)
 
 
-def _access(user: User, target: Target, method: str, query: dict[str, str]) -> Access:
+def access_of(user: User, target: Target, method: str, query: dict[str, str]) -> Access:
     verb = paths.verb(method, target, query)
     name = target.name or (paths.selected_name(query) if verb in ("list", "watch") else "")
     namespace = target.name if (target.group, target.plural) in _WITHIN_THEMSELVES else target.namespace

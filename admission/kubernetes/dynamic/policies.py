@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import orjson
+
 from fakecp.admission.kubernetes.dynamic import matching, verdicts
 from fakecp.admission.kubernetes.dynamic.view import View
 from fakecp.api import labels, meta
@@ -12,6 +14,7 @@ from fakecp.api.resources import ADMISSION_POLICIES, ADMISSION_POLICY_BINDINGS, 
 from fakecp.sdk.admission import AdmissionRequest
 from fakecp.sdk.plugin import PluginContext
 
+_FAILURE_KEY = "validation.policy.admission.k8s.io/validation_failure"
 _EXEMPT = {
     ADMISSION_POLICIES.name,
     ADMISSION_POLICY_BINDINGS.name,
@@ -99,7 +102,7 @@ class _Enforcement:
             return
         for params in found:
             verdict = verdicts.judge(self._context, self._spec, view, params)
-            for message, reason in verdict.failures:
+            for message, reason, position in verdict.failures:
                 failure = f"Validation failed for {by}: {message}"
                 if "Deny" in spec["validationActions"]:
                     self._denials.append(_Denial(by, message, reason))
@@ -107,11 +110,15 @@ class _Enforcement:
                     self._request.warnings.append(failure)
                 if "Audit" in spec["validationActions"]:
                     self._request.remarks.append(failure)
+                    noted = {"message": message, "policy": spec["policyName"], "binding": meta.name(binding)}
+                    noted |= {"expressionIndex": position, "validationActions": spec["validationActions"]}
+                    self._request.audit_annotations.setdefault(_FAILURE_KEY, orjson.dumps([noted]).decode())
             for key, value in verdict.annotations.items():
                 if isinstance(value, Exception):
                     self._fail(by, str(value))
                 else:
                     self._request.remarks.append(f"{self._title} noted {key}: {value}")
+                    self._request.audit_annotations.setdefault(f"{spec['policyName']}/{key}", value)
 
     async def _params(self, source: Resource, reference: Object) -> Sequence[Object | None]:
         namespace = reference.get("namespace", matching.namespace_name(self._request) if source.namespaced else "")

@@ -16,6 +16,7 @@ from fakecp.calls.webhooks import CallError
 
 _GROUP = "admission.k8s.io"
 _RESPONSE = {"uid": str, "allowed": bool, "status": dict, "patch": str, "patchType": str, "warnings": list}
+_RESPONSE |= {"auditAnnotations": dict}
 _STATUS = {"status": str, "message": str, "reason": str, "code": int, "details": dict}
 
 
@@ -39,6 +40,8 @@ async def ask(caller: webhooks.Webhooks, hook: Object, view: View, *, mutating: 
     if version == "v1" and (problem := _problem(answer, response, uid, mutating)):
         raise CallError(f"received invalid webhook response: {problem}")
     view.request.warnings += filter(None, response.get("warnings", ()))
+    for key, value in response.get("auditAnnotations", {}).items():
+        view.request.audit_annotations.setdefault(f"{hook['name']}/{key}", str(value))
     if not response.get("allowed"):
         raise _refusal(hook["name"], response["status"])
     if not (mutating and response["patch"]):

@@ -19,6 +19,8 @@ MAX_ANNOTATION_LENGTH = 10 * 1024
 class Failure(NamedTuple):
     message: str
     reason: str = "Invalid"
+    position: int = 0
+    """Of its validation."""
 
 
 @dataclasses.dataclass
@@ -55,12 +57,12 @@ def _failures(spec: Object, inputs: dict[str, Any]) -> Iterator[Failure]:
     validations, budget = spec.get("validations", ()), Budget()
     testing = _evaluation(spec, inputs, budget)
     results = [testing.result(validation["expression"]) for validation in validations]
-    for validation, result in zip(validations, results, strict=True):
+    for position, (validation, result) in enumerate(zip(validations, results, strict=True)):
         if isinstance(result, EvalError):
             yield from _unless_ignored(spec, str(result))
         elif result is not True:
             try:
-                yield Failure(_message(spec, validation, inputs, budget), validation.get("reason", "Invalid"))
+                yield Failure(_message(spec, validation, inputs, budget), validation.get("reason", "Invalid"), position)
             except OutOfBudget as error:
                 yield from _unless_ignored(spec, f"failed messageExpression: {error}")
 

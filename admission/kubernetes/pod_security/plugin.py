@@ -28,17 +28,24 @@ class PodSecurity(Plugin):
             self._check_labels(request)
             return
         namespace = self.context.client.find(NAMESPACES, ObjectKey("", request.namespace))
+        notes = request.audit_annotations
         if namespace is None or not any(key.startswith(policy.LABEL_PREFIX) for key in meta.labels(namespace)):
+            if request.resource.name == "pods":
+                notes[f"{policy.LABEL_PREFIX}enforce-policy"] = "privileged:latest"
             return
         pod = meta.dig(request.object, *TEMPLATES.get(request.resource.name, ()))
         is_pod = request.resource.name == "pods"
         if pod is None or (is_pod and request.old and _images(pod) == _images(request.old)):
             return
         asked = policy.read(meta.labels(namespace))
+        if is_pod:
+            notes[f"{policy.LABEL_PREFIX}enforce-policy"] = str(asked.enforce).strip('"')
+        if audited := _complaint(asked.audit, pod):
+            notes[f"{policy.LABEL_PREFIX}audit-violations"] = f"would violate {audited}"
         if is_pod and (complaint := _complaint(asked.enforce, pod)):
             raise request.forbidden(f"violates {complaint}")
-        if not request.dry_run and (complaint := _complaint(asked.audit, pod)):
-            self.context.journal.record("PodSecurity", "audited", request.object, f"It would violate {complaint}.")
+        if audited and not request.dry_run:
+            self.context.journal.record("PodSecurity", "audited", request.object, f"It would violate {audited}.")
         if complaint := _complaint(asked.warn, pod):
             request.warnings.append(f"would violate {complaint}")
 
