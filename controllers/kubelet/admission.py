@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fakecp.api import conditions, meta
-from fakecp.controllers.kubelet import node_status
+from fakecp.controllers.kubelet import node_status, sysctls
 from fakecp.controllers.kubelet.containers import Role
 from fakecp.controllers.kubelet.cpus import CPUs
 from fakecp.controllers.kubelet.node_state import OS_LABEL, NodeState
@@ -34,7 +34,8 @@ class Shortage(NamedTuple):
 
 def judge(state: PodState, node: NodeState) -> Rejection | list[PodState]:
     """A rejection, or else the pods that have to make room for this one."""
-    if rejection := _pressure(state, node) or assign_cpus(state, node) or _operating_system(state, node):
+    rejection = _pressure(state, node) or _sysctls(state, node) or assign_cpus(state, node)
+    if rejection := rejection or _operating_system(state, node):
         return rejection
     lacking, misplaced = shortages(state.requests, node, state), _placement(state, node)
     if lacking and pods.is_critical(state.pod):
@@ -85,6 +86,12 @@ def _pressure(state: PodState, node: NodeState) -> Rejection | None:
     ):
         return None
     return Rejection("Evicted", f"The node had condition: [{' '.join(holding)}]. ")
+
+
+def _sysctls(state: PodState, node: NodeState) -> Rejection | None:
+    """A node copied from another cluster does not say which it allows."""
+    text = sysctls.refusal(state.pod, node.config.allowed_unsafe_sysctls) if node.has_own_runtime else None
+    return Rejection("SysctlForbidden", text) if text else None
 
 
 def _operating_system(state: PodState, node: NodeState) -> Rejection | None:

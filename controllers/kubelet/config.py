@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fakecp.api.errors import UsageError
-from fakecp.controllers.kubelet import cpus, json_text, script, thresholds
+from fakecp.controllers.kubelet import cpus, json_text, script, sysctls, thresholds
 from fakecp.controllers.kubelet.thresholds import ALLOCATABLE_MEMORY, MEMORY, SIGNALS, Threshold
 
 ANNOTATION = "fakecp.test/kubelet-config"
@@ -37,6 +37,7 @@ class Config:
     cpu_manager_policy: Literal["none", "static"] = "none"
     cpu_cfs_quota: bool = True
     max_pods: int | None = None
+    allowed_unsafe_sysctls: list[str] = field(default_factory=list)
 
     disable_cfs_quota_for_guaranteed: bool = False
     windows_isolation: Literal["process", "hyperv"] = "process"
@@ -133,6 +134,9 @@ def _inconsistent(config: Config, cpu_count: int) -> Iterator[str]:
     for signal, level in config.eviction_soft.items():
         if signal not in config.eviction_soft_grace_period and level not in thresholds.SWITCHED_OFF:
             yield f"evictionSoftGracePeriod: grace period must be specified for the soft eviction threshold {signal}"
+    for pattern in config.allowed_unsafe_sysctls:
+        if sysctls.namespace(pattern) is None:
+            yield f'allowedUnsafeSysctls: the sysctls "{pattern}" are not known to be namespaced'
     if max(cpus.parse(config.reserved_system_cpus), default=-1) >= cpu_count:
         yield f"reservedSystemCPUs: the node has only {cpu_count} CPUs"
     if cpu_count % (config.sockets * (config.threads_per_core or 1)):

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from fakecp.api import meta
 from fakecp.api.meta import Object
+from fakecp.controllers.kubelet import images
 from fakecp.controllers.kubelet.logs import Log
 from fakecp.controllers.kubelet.usage import Meter
 from fakecp.gocompat import times
@@ -235,9 +236,8 @@ def _mount_status(mount: Object) -> Object:
 
 
 def _image_id(image: str) -> str:
-    reference, _, digest = image.partition("@")
-    folder, slash, name = reference.rpartition("/")
-    return f"{folder}{slash}{name.partition(':')[0]}@{digest or f'sha256:{_digest(image)}'}"
+    digest = image.partition("@")[2] or f"sha256:{_digest(image)}"
+    return f"{images.repository(image)}@{digest}"
 
 
 def _digest(text: str) -> str:

@@ -53,10 +53,23 @@ KUBELET = Extension(
     NAME,
     plugins=[PluginEntry("fakecp.test/ControlAnnotations", f"{__package__}.annotation_check:ControlAnnotations")],
     controllers=[
-        ControllerEntry(NAME, f"{__package__}.kubelet:Kubelet", User(NAME, ("system:nodes", AUTHENTICATED)), NAME)
+        ControllerEntry(
+            NAME,
+            f"{__package__}.kubelet:Kubelet",
+            User(NAME, ("system:nodes", AUTHENTICATED)),
+            NAME,
+            # A real one polls for claims and volumes, which it may not watch.
+            shares_cache=True,
+        )
     ],
     seed=_bind_nodes,
-    routes=[Route("GET", "namespaces/{namespace}/pods/{name}/runtime", _runtime)],
+    routes=[
+        Route("GET", "namespaces/{namespace}/pods/{name}/runtime", _runtime),
+        Route("POST", "behaviours", f"{__package__}.behaviour_routes:add"),
+        Route("GET", "behaviours", f"{__package__}.behaviour_routes:show"),
+        Route("DELETE", "behaviours", f"{__package__}.behaviour_routes:clear"),
+        Route("DELETE", "behaviours/{id}", f"{__package__}.behaviour_routes:remove"),
+    ],
 )
 METRICS = Extension(
     "metrics-server",

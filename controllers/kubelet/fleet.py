@@ -5,6 +5,7 @@ from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NODES, PODS
 from fakecp.controllers.kubelet import admission
 from fakecp.controllers.kubelet.addresses import AddressPool
+from fakecp.controllers.kubelet.behaviours import Behaviours
 from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import Note, PodState
 from fakecp.domain import pods
@@ -20,7 +21,9 @@ class Fleet:
         self.nodes: dict[str, NodeState] = {}
         self.pods: dict[ObjectKey, PodState] = {}
         self.waiting: dict[ObjectKey, PodState] = {}
-        """The pods that lack a ConfigMap or a Secret."""
+        """The pods that wait for another object."""
+        self.behaviours = Behaviours(context.environment.journal)
+        context.environment.resets.call(self.clear_behaviours, on_restore=False)
         self.pod_addresses = AddressPool(
             "10.128.0.0/14", lambda: (pod["status"].get("podIP", "") for pod in self._client.list(PODS))
         )
@@ -63,8 +66,20 @@ class Fleet:
             self.pods[key].follow(pod)
         else:
             self.forget(key)
-            self.pods[key] = PodState(pod, self._context.manager.programs, self._clock.now())
+            self.pods[key] = PodState(pod, self._context.manager.programs, self.behaviours, self._clock.now())
         return self.pods[key]
+
+    def steer_anew(self) -> None:
+        """After the behaviours have changed."""
+        for state in self.pods.values():
+            if state.steer_anew():
+                self._context.worker.enqueue(state.key)
+                self._context.worker.enqueue(pods.node_name(state.pod))
+
+    def clear_behaviours(self) -> None:
+        if self.behaviours.rules:
+            self.behaviours.rules.clear()
+            self.steer_anew()
 
     def house(self, state: PodState, node: NodeState) -> None:
         """Count a pod against its node, if it was admitted and has not ended."""
@@ -101,7 +116,7 @@ class Fleet:
         if pod is None or meta.uid(pod) != old.uid:
             self.forget(old.key)
             return
-        new = PodState(pod, self._context.manager.programs, self._clock.now())
+        new = PodState(pod, self._context.manager.programs, self.behaviours, self._clock.now())
         new.exclusive_cpus = old.exclusive_cpus
         for name, container in new.containers.items():
             before = old.containers.get(name)

@@ -1,5 +1,6 @@
 """Image names, as the kubelet parses them before it asks for a pull."""
 
+import fnmatch
 import functools
 import re
 
@@ -13,13 +14,24 @@ MAX_NAME = 255
 _MALFORMED = "invalid reference format"
 
 
+def repository(image: str) -> str:
+    """Without its tag and digest."""
+    folder, slash, name = image.partition("@")[0].rpartition("/")
+    return f"{folder}{slash}{name.partition(':')[0]}"
+
+
+def matches(pattern: str, image: str) -> bool:
+    """A name without a tag stands for all of its tags and digests, and `*` for anything."""
+    return any(fnmatch.fnmatchcase(each, pattern) for each in (image, image.partition("@")[0], repository(image)))
+
+
 @functools.lru_cache(maxsize=256)
 def problem(image: str) -> str | None:
     if re.fullmatch("[a-f0-9]{64}", image):
         return f"invalid repository name ({image}), cannot specify 64-byte hexadecimal strings"
     registry, rest = _split(image)
-    if (repository := rest.partition(":")[0]) != repository.lower():
-        return f"{_MALFORMED}: repository name ({repository}) must be lowercase"
+    if (name := rest.partition(":")[0]) != name.lower():
+        return f"{_MALFORMED}: repository name ({name}) must be lowercase"
     if (parsed := re.fullmatch(_REFERENCE, f"{registry}/{rest}", re.ASCII)) is None:
         return _MALFORMED
     if len(parsed[1]) > MAX_NAME:

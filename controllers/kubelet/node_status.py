@@ -6,10 +6,12 @@ from fakecp.api import conditions, meta
 from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet import containers
-from fakecp.controllers.kubelet.node_state import OS_LABEL, NodeState
+from fakecp.controllers.kubelet.node_state import NodeState
+from fakecp.domain import workers
 from fakecp.gocompat import times
 
 HEARTBEAT_SECONDS = 300
+PORT = 10250
 PRESSURES = ("MemoryPressure", "DiskPressure", "PIDPressure")
 _WORDING = {
     ("MemoryPressure", True): ("HasInsufficientMemory", "kubelet has insufficient memory available"),
@@ -23,22 +25,23 @@ _WORDING = {
 }
 
 
-def derive(state: NodeState, now: float, version: str) -> Object:
+def derive(state: NodeState, now: float, version: str, volumes: list[str]) -> Object:
     """The heartbeat moves when anything else does, and otherwise every five minutes."""
     before: Object = state.node["status"]
     heard = meta.dig(conditions.find(conditions.of(state.node), "Ready"), "lastHeartbeatTime")
     if (
         heard
         and now - times.parse_timestamp(heard) < HEARTBEAT_SECONDS
-        and _status(state, heard, now, version) == before
+        and _status(state, heard, now, version, volumes) == before
     ):
         return before
-    return _status(state, times.timestamp(now), now, version)
+    return _status(state, times.timestamp(now), now, version, volumes)
 
 
-def labels(state: NodeState) -> dict[str, str]:
-    """What a kubelet adds where it is absent."""
-    return {"kubernetes.io/hostname": state.name[:63].rstrip("-."), OS_LABEL: "linux", "kubernetes.io/arch": "amd64"}
+def registered(state: NodeState) -> Object:
+    """The node with the labels and the annotation that a kubelet adds where they are absent."""
+    labels = workers.kubelet_labels(state.name, meta.labels(state.node))
+    return meta.with_metadata(state.node, labels=labels, annotations=workers.ANNOTATIONS | meta.annotations(state.node))
 
 
 def changes(before: Object, status: Object) -> Iterator[str]:
@@ -49,7 +52,7 @@ def changes(before: Object, status: Object) -> Iterator[str]:
             yield condition["reason"].replace("Kubelet", "Node")
 
 
-def _status(state: NodeState, heartbeat: str, now: float, version: str) -> Object:
+def _status(state: NodeState, heartbeat: str, now: float, version: str, volumes: list[str]) -> Object:
     previous, cause = conditions.of(state.node), state.script.get("not-ready")
     holding = state.pressure.conditions() | ({"Ready"} if cause is None else set())
     reported = [each for each in previous if each["type"] not in (*PRESSURES, "Ready")]
@@ -59,14 +62,20 @@ def _status(state: NodeState, heartbeat: str, now: float, version: str) -> Objec
         condition |= {"message": message or cause or "kubelet is not ready", "lastHeartbeatTime": heartbeat}
         reported.append(conditions.stamped(previous, condition, times.timestamp(now)))
     addresses = [{"type": "InternalIP", "address": state.address}, {"type": "Hostname", "address": state.name}]
-    status: Object = state.node["status"]
+    status: Object = dict(state.node["status"])
+    meta.put(status, "volumesInUse", volumes)
     return status | {
         "capacity": state.capacity,
         "allocatable": state.allocatable,
         "conditions": reported,
         "addresses": status.get("addresses") or addresses,
+        "daemonEndpoints": {"kubeletEndpoint": {"Port": _port(status)}},
         "nodeInfo": _node_info(state, version),
     }
+
+
+def _port(status: Object) -> int:
+    return int(meta.dig(status, "daemonEndpoints", "kubeletEndpoint", "Port") or PORT)
 
 
 def _node_info(state: NodeState, version: str) -> Object:

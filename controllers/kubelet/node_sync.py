@@ -1,8 +1,7 @@
 """Bring one node up to date: measure it, report its status, and evict what has to go."""
 
-from fakecp.api import meta
 from fakecp.api.resources import NODES
-from fakecp.controllers.kubelet import eviction, lifecycle, node_status, sampling, script
+from fakecp.controllers.kubelet import claims, eviction, lifecycle, node_status, sampling, script
 from fakecp.controllers.kubelet.fleet import Fleet
 from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import Ending, Note, PodState
@@ -40,14 +39,10 @@ class NodeSync:
         return min((at for at in moments if at is not None and at > now), default=None)
 
     async def _report(self, node: NodeState, now: float) -> None:
-        before, status = node.node, node_status.derive(node, now, self._context.environment.version)
-        labels = node_status.labels(node) | meta.labels(before)
-        if status != before["status"]:
-            node.follow(
-                await self._client.update(
-                    NODES, meta.with_metadata(before, labels=labels) | {"status": status}, "status"
-                )
-            )
+        before, volumes = node.node, claims.in_use(self._client, node)
+        status = node_status.derive(node, now, self._context.environment.version, volumes)
+        if (wanted := node_status.registered(node) | {"status": status}) != before:
+            node.follow(await self._client.update(NODES, wanted, "status"))
             for reason in node_status.changes(before, status):
                 node.notes.append(Note(False, reason, f"Node {node.name} status is now: {reason}"))
 

@@ -1,6 +1,6 @@
 """What the kubelet knows about one pod. All that matters can be recovered from the pod's status."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,9 +8,11 @@ from fakecp.api import meta
 from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet import containers, script, usage
+from fakecp.controllers.kubelet.behaviours import Behaviours
 from fakecp.controllers.kubelet.containers import Container, Role
 from fakecp.controllers.kubelet.cpus import CPUs
 from fakecp.controllers.kubelet.usage import Use
+from fakecp.controllers.volumes import matching
 from fakecp.domain import pods
 from fakecp.gocompat import times
 from fakecp.sdk.controller import Program
@@ -20,7 +22,8 @@ STATUS_GROUPS = {
     "containers": "containerStatuses",
     "ephemeralContainers": "ephemeralContainerStatuses",
 }
-_SHOWN_ONLY = ("cpu-usage", "memory-usage", "logs", "exec")
+_NO_CLAIMS: Mapping[str, meta.ObjectKey] = {}
+_SHOWN_ONLY = ("cpu-usage", "memory-usage", "logs", "exec", "real-delays")
 
 
 class Note(NamedTuple):
@@ -44,7 +47,13 @@ class Ending:
 
 
 class PodState:
-    def __init__(self, pod: Object, programs: Sequence[Program], now: float) -> None:
+    __slots__ = (
+        *("pod", "key", "uid", "admitted", "started_at", "address", "has_sandbox", "ending", "finished", "containers"),
+        *("exclusive_cpus", "resize_condition", "notes", "spent", "missing", "sandbox_problem", "claims", "script"),
+        *("use", "seen_at", "allocated", "requests", "demand", "_programs", "_behaviours"),
+    )
+
+    def __init__(self, pod: Object, programs: Sequence[Program], behaviours: Behaviours, now: float) -> None:
         self.pod, status = pod, pod["status"]
         self.key, self.uid = meta.key(pod), meta.uid(pod)
         self.admitted = "startTime" in status or pods.phase(pod) == "Running"
@@ -61,11 +70,12 @@ class PodState:
         """Annotations that act once and are yet to be removed, with the containers that they have acted on."""
         self.missing: tuple[tuple[str, meta.ObjectKey], ...] = ()
         """The kinds and keys of the objects that it waits for."""
-        self.mount_problem = ""
+        self.sandbox_problem = ""
+        self.claims: Mapping[str, meta.ObjectKey] = matching.claims_by_volume(pod) or _NO_CLAIMS
         self.script = script.Script()
         self.use = Use()
         self.seen_at = now
-        self._programs = programs
+        self._programs, self._behaviours = programs, behaviours
         self._read(pod)
         for reported in (each for group in STATUS_GROUPS.values() for each in status.get(group, ())):
             if reported["name"] in self.containers:
@@ -77,8 +87,15 @@ class PodState:
     def follow(self, pod: Object) -> None:
         """Take in a newer version of the object."""
         before, self.pod = self.pod, pod
-        if meta.annotations(pod) != meta.annotations(before) or pod["spec"] != before["spec"]:
+        relabelled = self._behaviours.rules and meta.labels(pod) != meta.labels(before)
+        if relabelled or meta.annotations(pod) != meta.annotations(before) or pod["spec"] != before["spec"]:
             self._read(pod)
+
+    def steer_anew(self) -> bool:
+        """After the behaviours have changed. Returns whether that concerns this pod."""
+        if changed := self._behaviours.script_of(self.pod).values != self.script.values:
+            self._read(self.pod)
+        return changed
 
     @property
     def long_name(self) -> str:
@@ -122,9 +139,17 @@ class PodState:
             if container.run:
                 container.run.cpu.set(self.use_of(container).cpu, now)
 
+    def used_volumes(self) -> list[Object]:
+        """No other is set up."""
+        uses = (
+            each.spec.get(how, ()) for each in self.containers.values() for how in ("volumeMounts", "volumeDevices")
+        )
+        used = {use["name"] for group in uses for use in group}
+        return [volume for volume in self.pod["spec"].get("volumes", ()) if volume["name"] in used]
+
     def volume_use(self) -> Iterator[tuple[Object, int]]:
         for volume in self.pod["spec"].get("volumes", ()) if self.script.values and self.has_sandbox else ():
-            if (used := self.script.get("volume-usage", volume["name"])) is not None:
+            if (used := usage.of_volume(volume, self.script)) is not None:
                 yield volume, used
 
     @property
@@ -160,7 +185,7 @@ class PodState:
 
     def _read(self, pod: Object) -> None:
         self.pod, known = pod, self.script.problems
-        self.script = script.of_pod(pod)
+        self.script = self._behaviours.script_of(pod)
         for problem in self.script.problems:
             if problem not in known:
                 self.note("InvalidAnnotation", str(problem), warning=True)

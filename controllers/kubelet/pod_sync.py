@@ -3,7 +3,7 @@
 from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import PODS
-from fakecp.controllers.kubelet import admission, lifecycle, pod_status, processes, resize
+from fakecp.controllers.kubelet import admission, claims, lifecycle, pod_status, processes, resize
 from fakecp.controllers.kubelet.fleet import Fleet
 from fakecp.controllers.kubelet.look import Look
 from fakecp.controllers.kubelet.node_state import NodeState
@@ -74,6 +74,8 @@ class PodSync:
         if state.ending or not state.is_foreign:
             await self._report(state, pod_status.derive(state, node.address, self._clock.timestamp()))
             processes.launch(self._context, state)
+        if state.claims and state.has_sandbox and not state.ending:
+            await claims.grow_file_systems(self._context, state, node)
         return look.wake
 
     async def _report(self, state: PodState, status: Object) -> None:

@@ -68,12 +68,14 @@ _ON_PODS: dict[str, Reader] = _USAGE | {
     "termination-message": str,
     "image-pull-error": str,
     "image-user": str,
+    "mount-error": str,
     "real-delays": _one_of(true=True, false=False),
     **dict.fromkeys(outcomes.PROBES.values(), outcomes.read_timeline),
     **dict.fromkeys(outcomes.HOOKS.values(), outcomes.read),
     "logs": str,
     "exec": commands.read_replies,
 }
+_OF_VOLUMES = ("volume-usage", "mount-error")
 _ON_NODES: dict[str, Reader] = _USAGE | {
     "imagefs-usage": amount,
     "imagefs-inode-usage": amount,
@@ -83,6 +85,7 @@ _ON_NODES: dict[str, Reader] = _USAGE | {
 }
 _FOR_OTHERS: dict[str, Reader] = {meta.ABSENT_OWNERS.removeprefix(PREFIX): str}
 _FOR_OTHERS_ON_NODES: dict[str, Reader] = _FOR_OTHERS | {"psi": _one_of(on=True, off=False)}
+_ON_VOLUMES: dict[str, Reader] = {"attach-error": str}
 """These are checked with the rest, but do not steer the kubelet."""
 
 
@@ -122,7 +125,7 @@ def of_pod(pod: Object, *, may_gain_parts: bool = False) -> Script:
         spec = pod.get("spec", {})
         if may_gain_parts:
             return None
-        if name == "volume-usage":
+        if name in _OF_VOLUMES:
             return [volume["name"] for volume in spec.get("volumes", ())]
         groups = ("initContainers", "containers", "ephemeralContainers")
         fitting = [each["name"] for group in groups for each in spec.get(group, ()) if _can_stage(name, each)]
@@ -145,7 +148,17 @@ def of_node(node: Object) -> Script:
 
 def of_other(obj: Object) -> Script:
     """Of an object that may hand its annotations on to pods or nodes, as an operator's custom resource may."""
-    return _read(obj, "object", _ON_PODS | _ON_NODES, _FOR_OTHERS_ON_NODES, lambda name: None)
+    others = _FOR_OTHERS_ON_NODES | (_ON_VOLUMES if obj.get("kind") == "PersistentVolume" else {})
+    return _read(obj, "object", _ON_PODS | _ON_NODES, others, lambda name: None)
+
+
+def of_rule(settings: Mapping[str, str]) -> Script:
+    """Of annotations without their prefix, for pods that are yet to come."""
+    pod = {"metadata": {"annotations": {PREFIX + name: text for name, text in settings.items()}}}
+    script = _read(pod, "pod", _ON_PODS, {}, lambda name: None)
+    unnamed = (name for name in _OF_VOLUMES if (name, "") in script.values)
+    script.problems += (Problem(PREFIX + name, f"it needs a volume's name, as in {name}.data") for name in unnamed)
+    return script
 
 
 def _read(
@@ -176,8 +189,9 @@ def _read(
 
 
 def _unknown(name: str, noun: str, known: Collection[str]) -> str:
-    if name in _ON_PODS or name in _ON_NODES:
-        return f"it belongs on a {'pod' if name in _ON_PODS else 'node'}, not on a {noun}"
+    for place, names in (("pod", _ON_PODS), ("node", _ON_NODES), ("PersistentVolume", _ON_VOLUMES)):
+        if name in names:
+            return f"it belongs on a {place}, not on {'an' if noun == 'object' else 'a'} {noun}"
     return f"fakecp has no such annotation; the nearest is {PREFIX}{nearest(name, known)}"
 
 

@@ -14,7 +14,6 @@ from fakecp.sdk.protocols import Reader
 ROOT_CA = "kube-root-ca.crt"
 """Every pod mounts it, but only a controller publishes it, and that one may not be running."""
 _REFERENCE = r"\$\$|\$\(([^)]*)\)"
-_VOLUME_USES = ("volumeMounts", "volumeDevices")
 
 
 class Missing(Exception):
@@ -25,14 +24,12 @@ class Sources:
     """What is looked for in vain is noted in the pod's state, so that its arrival wakes the pod."""
 
     def __init__(self, reader: Reader, state: PodState, *, lenient: bool = False) -> None:
-        self._reader, self._state, self._lenient = reader, state, lenient
+        self.reader, self._state, self.lenient = reader, state, lenient
 
     def volumes(self) -> dict[str, dict[str, bytes]]:
         """The files of each volume that a container uses; no other is set up. Raises Missing."""
         found = {}
-        uses = (each.spec.get(how, ()) for each in self._state.containers.values() for how in _VOLUME_USES)
-        used = {use["name"] for group in uses for use in group}
-        for volume in (each for each in self._state.pod["spec"].get("volumes", ()) if each["name"] in used):
+        for volume in self._state.used_volumes():
             try:
                 parts = meta.dig(volume, "projected", "sources") or [volume]
                 found[volume["name"]] = {path: data for part in parts for path, data in self._files(part).items()}
@@ -54,7 +51,7 @@ class Sources:
         """Raises Missing if the container's variables or mounts cannot be made."""
         env = self.environment(container)
         for mount in container.get("volumeMounts", ()):
-            if "subPathExpr" in mount and not self._lenient:
+            if "subPathExpr" in mount and not self.lenient:
                 _check_sub_path(mount["subPathExpr"], env | _known_at_start(container))
 
     def environment(self, container: Object) -> dict[str, str]:
@@ -105,7 +102,7 @@ class Sources:
 
     def _data(self, resource: Resource, reference: Object) -> dict[str, bytes]:
         name = reference.get("name") or ""
-        found = self._reader.find(resource, ObjectKey(self._state.key.namespace, name))
+        found = self.reader.find(resource, ObjectKey(self._state.key.namespace, name))
         if found is None:
             self._miss(resource, reference, f"{resource.kind.lower()} {quote(name)} not found")
             return {}
@@ -115,7 +112,7 @@ class Sources:
 
     def _miss(self, resource: Resource, reference: Object, message: str) -> None:
         name = reference.get("name") or ""
-        if not (self._lenient or reference.get("optional") or name == ROOT_CA):
+        if not (self.lenient or reference.get("optional") or name == ROOT_CA):
             self._state.missing += ((resource.kind, ObjectKey(self._state.key.namespace, name)),)
             raise Missing(message)
 

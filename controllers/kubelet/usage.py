@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from fakecp.api import meta, quantity
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet.script import Script
 from fakecp.domain import pods
@@ -35,7 +36,32 @@ def total(uses: Iterable[Use]) -> Use:
 def by_container(pod: Object, script: Script) -> dict[str, Use]:
     requests = {each["name"]: pods.declared(each, "requests") for _, each in pods.containers(pod)}
     columns = [_amounts(pod, script, requests, *source) for source in _SOURCES]
-    return {name: Use(*(column[name] for column in columns)) for name in requests}
+    uses = {name: Use(*(column[name] for column in columns)) for name in requests}
+    for volume in filter(_is_in_memory, pod["spec"].get("volumes", ()) if script.values else ()):
+        if (used := of_volume(volume, script)) and (name := _writer(pod, volume)):
+            uses[name] = uses[name]._replace(memory=uses[name].memory + used)
+    return uses
+
+
+def of_volume(volume: Object, script: Script) -> int | None:
+    """One in memory is a file system of its size limit, so it cannot hold more."""
+    used: int | None = script.get("volume-usage", volume["name"])
+    size = quantity.parse(volume["emptyDir"].get("sizeLimit", "0")).value if _is_in_memory(volume) else 0
+    return min(used, size) if used and size else used
+
+
+def _is_in_memory(volume: Object) -> bool:
+    return bool(meta.dig(volume, "emptyDir", "medium") == "Memory")
+
+
+def _writer(pod: Object, volume: Object) -> str | None:
+    """The kernel charges a page to whoever wrote it: here the first container that could have."""
+    for container in (*pod["spec"]["containers"], *pod["spec"].get("initContainers", ())):
+        if any(
+            each["name"] == volume["name"] and not each.get("readOnly") for each in container.get("volumeMounts", ())
+        ):
+            return str(container["name"])
+    return None
 
 
 def _amounts(

@@ -181,7 +181,7 @@ class Scheduler(Controller[ObjectKey]):
         key = meta.key(pod)
         metadata = {"namespace": key.namespace, "name": key.name, "uid": meta.uid(pod)}
         await self.client.create(PODS, {"metadata": metadata, "target": {"kind": "Node", "name": node.name}}, "binding")
-        await self.events.normal(pod, "Scheduled", f"Successfully assigned {key} to {node.name}")
+        await self.events.action(pod, "Normal", "Scheduled", "Binding", f"Successfully assigned {key} to {node.name}")
 
     async def _preempt(self, pod: Object, chosen: Candidate) -> None:
         message = f"{queue.SCHEDULER_NAME}: preempting to accommodate a higher priority pod"
@@ -191,9 +191,8 @@ class Scheduler(Controller[ObjectKey]):
             self.journal.record("scheduler", "preempted", victim.pod, summary, node=chosen.node.name)
             await self._set_condition(victim.pod, condition, {})
             await self.client.delete(PODS, victim.key, uid=meta.uid(victim.pod))
-            await self.events.normal(
-                victim.pod, "Preempted", f"Preempted by pod {meta.uid(pod)} on node {chosen.node.name}"
-            )
+            note = f"Preempted by pod {meta.uid(pod)} on node {chosen.node.name}"
+            await self.events.action(victim.pod, "Normal", "Preempted", "Preempting", note, related=pod)
 
     async def _report_unschedulable(
         self,
@@ -214,7 +213,7 @@ class Scheduler(Controller[ObjectKey]):
             "message": message,
         }
         await self._set_condition(pod, condition, {"nominatedNodeName": nominated} if nominated else {})
-        await self.events.warning(pod, "FailedScheduling", message)
+        await self.events.action(pod, "Warning", "FailedScheduling", "Scheduling", message)
 
     async def _set_condition(self, pod: Object, condition: Condition, more: Object) -> None:
         observed: Condition = {**condition, "observedGeneration": meta.of(pod).get("generation", 0)}

@@ -1,6 +1,8 @@
 """The controllers that give claims their volumes, and keep both while they are in use."""
 
+from fakecp.api.users import AUTHENTICATED, MASTERS, User
 from fakecp.controllers.core import upstream
+from fakecp.sdk.controller import ControllerEntry
 
 PROVISIONER_NAME = "fakecp.test/local-path"
 PROVISIONER = upstream(
@@ -26,6 +28,27 @@ CONTROLLERS = (
         component="persistentvolume-controller",
     ),
     PROVISIONER,
+    upstream(
+        "persistentvolume-attach-detach-controller",
+        "volumes.attach_detach:AttachDetach",
+        account="attachdetach-controller",
+        alias="attachdetach",
+        component="attachdetach-controller",
+    ),
+    # A driver brings its attacher's role along, so the bootstrap policy has none.
+    ControllerEntry(
+        "volume-attacher",
+        f"{__package__}.attacher:Attacher",
+        User("volume-attacher", (MASTERS, AUTHENTICATED)),
+        manager="csi-attacher",
+    ),
+    upstream(
+        "persistentvolume-expander-controller",
+        "volumes.expansion:Expander",
+        account="expand-controller",
+        alias="persistentvolume-expander",
+        component="volume_expand",
+    ),
     upstream(
         "persistentvolumeclaim-protection-controller",
         "volumes.protection:ClaimProtection",

@@ -1,6 +1,6 @@
 """How claims, volumes and classes refer to each other."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from fakecp.api import labels, meta, quantity
 from fakecp.api.meta import Object, ObjectKey
@@ -66,12 +66,18 @@ def best_fit(free: Iterable[Object], claim: Object) -> Object | None:
     return min(fitting, key=lambda volume: (len(volume["spec"]["accessModes"]), size(volume)), default=None)
 
 
-def claims_of(pod: Object) -> Iterator[ObjectKey]:
+def claims_by_volume(pod: Object) -> dict[str, ObjectKey]:
+    claims = {}
     for volume in pod["spec"].get("volumes", ()):
         if "persistentVolumeClaim" in volume:
-            yield ObjectKey(meta.namespace(pod), volume["persistentVolumeClaim"]["claimName"])
+            claims[volume["name"]] = ObjectKey(meta.namespace(pod), volume["persistentVolumeClaim"]["claimName"])
         elif "ephemeral" in volume:
-            yield ObjectKey(meta.namespace(pod), f"{meta.name(pod)}-{volume['name']}")
+            claims[volume["name"]] = ObjectKey(meta.namespace(pod), f"{meta.name(pod)}-{volume['name']}")
+    return claims
+
+
+def claims_of(pod: Object) -> Iterable[ObjectKey]:
+    return claims_by_volume(pod).values()
 
 
 def by_used_claim(pod: Object) -> Iterable[str]:

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable
 
-from fakecp.api import meta, quantity
+from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NODES, STORAGE_CLASSES
 from fakecp.api.resources import PERSISTENT_VOLUME_CLAIMS as CLAIMS
 from fakecp.api.resources import PERSISTENT_VOLUMES as VOLUMES
-from fakecp.controllers.core.reconciling import with_spec, write_status
-from fakecp.controllers.volumes import PROVISIONER_NAME, matching
+from fakecp.controllers.volumes import PROVISIONER_NAME, expansion, matching
 from fakecp.sdk.controller import Controller, Watch, itself
 from fakecp.sdk.events import reference
 
 KINDS_PROVISIONER = "rancher.io/local-path"
 """Served too, so that classes written for kind work."""
+CSI_DRIVER = "csi.fakecp.test"
+"""Its volumes are disks that any node can attach."""
 HOSTNAME = "kubernetes.io/hostname"
 
 
@@ -23,7 +24,7 @@ class Provisioner(Controller[ObjectKey]):
         yield Watch(VOLUMES, itself)
 
     def _is_ours(self, obj: Object | None, annotation: str) -> bool:
-        served = (PROVISIONER_NAME,) if self.context.environment.foreign else (PROVISIONER_NAME, KINDS_PROVISIONER)
+        served = (PROVISIONER_NAME, CSI_DRIVER, *(() if self.context.environment.foreign else (KINDS_PROVISIONER,)))
         return obj is not None and meta.annotations(obj).get(annotation) in served
 
     async def reconcile(self, key: ObjectKey) -> None:
@@ -46,15 +47,18 @@ class Provisioner(Controller[ObjectKey]):
             return
         spec = {
             "capacity": {"storage": wanted["resources"]["requests"]["storage"]},
-            "hostPath": {"path": f"/var/local-path-provisioner/{name}", "type": "DirectoryOrCreate"},
             "accessModes": wanted["accessModes"],
             "volumeMode": wanted["volumeMode"],
             "claimRef": reference(claim),
             "storageClassName": meta.name(storage_class),
             "persistentVolumeReclaimPolicy": storage_class["reclaimPolicy"],
             "mountOptions": storage_class.get("mountOptions"),
-            "nodeAffinity": self._affinity(claim),
         }
+        if storage_class["provisioner"] == CSI_DRIVER:
+            spec["csi"] = {"driver": CSI_DRIVER, "volumeHandle": name}
+        else:
+            spec["hostPath"] = {"path": f"/var/local-path-provisioner/{name}", "type": "DirectoryOrCreate"}
+            spec["nodeAffinity"] = self._affinity(claim)
         metadata = {"name": name, "annotations": {matching.PROVISIONED_BY: storage_class["provisioner"]}}
         await self.events.normal(
             claim, "Provisioning", f'External provisioner is provisioning volume for claim "{meta.key(claim)}"'
@@ -72,10 +76,11 @@ class Provisioner(Controller[ObjectKey]):
         return {"required": {"nodeSelectorTerms": [{"matchExpressions": [on_node]}]}}
 
     async def _expand(self, claim: Object) -> None:
+        """In a cluster of ours, no CSI driver has another resizer."""
         volume = self.client.find(VOLUMES, ObjectKey("", claim["spec"].get("volumeName", "")))
-        held = quantity.parse(claim["status"].get("capacity", {}).get("storage", "0")).value
-        if volume and self._is_ours(volume, matching.PROVISIONED_BY) and matching.request(claim) > held:
-            capacity = {"storage": claim["spec"]["resources"]["requests"]["storage"]}
-            await self.client.update(VOLUMES, with_spec(volume, capacity=capacity))
-            await write_status(self.client, CLAIMS, claim, claim["status"] | {"capacity": capacity})
-            await self.events.normal(claim, "VolumeResizeSuccessful", "Resize volume succeeded")
+        if volume is None or not expansion.wants_more(claim):
+            return
+        if self._is_ours(volume, matching.PROVISIONED_BY) or (
+            "csi" in volume["spec"] and not self.context.environment.foreign
+        ):
+            await expansion.resize(self.client, self.events, claim, volume, self.clock.timestamp())

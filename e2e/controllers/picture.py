@@ -12,7 +12,7 @@ KINDS = (
     *("Endpoints", "EndpointSlice", "PersistentVolumeClaim", "ConfigMap", "ServiceAccount"),
     *("PersistentVolume", "ClusterRole", "Node"),
 )
-PARTS = (*KINDS, "Namespace", "Event")
+PARTS = (*KINDS, "Namespace", "Event", "VolumeAttachment")
 DROPPED = {
     *("uid", "resourceVersion", "managedFields", "ca.crt", "kind", "apiVersion"),
     *("endpoints.kubernetes.io/last-change-trigger-time", "volume.kubernetes.io/selected-node"),
@@ -65,6 +65,10 @@ def part(namespace, name):
         return _steady(namespace.get(name, namespace.name))
     if name == "Event":
         return sorted(set(map(_gist, filter(_is_a_controllers_decision, namespace.list(name)))))
+    if name == "VolumeAttachment":
+        every = namespace.api.request("GET", "/apis/storage.k8s.io/v1/volumeattachments")["items"]
+        own = [each for each in every if each["spec"]["source"]["persistentVolumeName"].startswith(namespace.name)]
+        return _in_order(map(_steady, own))
     found = namespace.list(name) if RESOURCES[name].namespaced else namespace.own(name)
     return _in_order(_steady(_essence(name, obj)) for obj in found)
 

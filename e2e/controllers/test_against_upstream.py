@@ -26,7 +26,7 @@ pytestmark = pytest.mark.needs("kube-apiserver", "kube-controller-manager", "kub
 
 PATIENCE_SECONDS = 40
 STORIES_AT_ONCE = 10
-OUTSIDE_THE_CONTROL_PLANE = "kubelet,volume-provisioner"
+OUTSIDE_THE_CONTROL_PLANE = "kubelet,volume-provisioner,volume-attacher"
 PROVOKED = re.compile(r'no PriorityClass with name missing|exceeded quota|"absent\\" not found|implement the scale')
 ERROR_LINE = re.compile(r"[EF]\d{4} \S+ +\d+ (?P<place>\S+)\]")
 PROGRAMS = {

@@ -78,7 +78,9 @@ def test_a_stored_pod_with_unreadable_annotations_runs_is_told_of_each_once_and_
     node.cluster.load(manifests.pod("web", steering(UNREADABLE), nodeName=NODE))
     assert condition(node.steer("web", {"logs": "fine"}), "Ready") == ("True",)
     events = node.events("web", "InvalidAnnotation")
-    assert sorted(event["message"].split()[1] for event in events) == sorted(steering(UNREADABLE))
+    assert sorted(event["message"].partition("Annotation ")[2].split()[0] for event in events) == sorted(
+        steering(UNREADABLE)
+    )
     assert {(event["type"], event["count"]) for event in events} == {("Warning", 1)}
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from e2e.kubelet.stage import CRITICAL, GI, MI, Stage, container
 from fakecp.api import quantity
 from fakecp.controllers.kubelet import eviction, thresholds
+from fakecp.controllers.kubelet.behaviours import Behaviours
 from fakecp.controllers.kubelet.pod_state import PodState
 from fakecp.controllers.kubelet.pressure import Level
 from fakecp.domain import pods, resource_lists
@@ -44,7 +45,7 @@ def any_pod(draw):
 @settings(max_examples=100)
 @given(st.lists(any_pod(), min_size=1, max_size=3), st.booleans())
 def test_any_pods_can_be_ranked_and_told_why_for_every_signal(drawn, separate):
-    states = [PodState(pod, (), now=0) for pod in drawn]
+    states = [PodState(pod, (), Behaviours(journal=None), now=0) for pod in drawn]
     for signal, (resource, _) in thresholds.SIGNALS.items():
         ranking = eviction.ranked(states, signal, separate_imagefs=separate)
         assert sorted(map(id, ranking)) == sorted(map(id, states))

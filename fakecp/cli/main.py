@@ -20,6 +20,7 @@ COMMANDS = {
     "clock": "show, advance, freeze or resume the cluster's time",
     "snapshot": "save and restore states, export the cluster, or load a dump",
     "fault": "make requests and watches fail",
+    "behaviour": "steer pods by their image or labels",
     "requests": "print what clients have asked",
     "rbac": "print the smallest roles that a service account has needed",
     "inspect": "show what the kubelet would hand a pod's container runtime",

@@ -193,11 +193,14 @@ class ControllerEntry:
     """The source of its events, if that is not its name."""
     aliases: tuple[str, ...] = ()
     on_by_default: bool = True
+    shares_cache: bool = False
+    """It reads from kube-controller-manager's cache although it is none of its controllers."""
 
     @property
     def reads_as(self) -> User:
         """kube-controller-manager fills one cache for all its controllers, under its own name."""
-        return User(f"system:{CONTROLLER_MANAGER}") if self.manager == CONTROLLER_MANAGER else self.user
+        shares = self.shares_cache or self.manager == CONTROLLER_MANAGER
+        return User(f"system:{CONTROLLER_MANAGER}") if shares else self.user
 
 
 def system_account(name: str) -> User:

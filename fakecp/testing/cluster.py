@@ -19,6 +19,7 @@ from fakecp.files import kubeconfig as kubeconfigs
 from fakecp.files import manifests as manifest_files
 from fakecp.files import private_files, yaml_text
 from fakecp.testing import diagnosis, staging
+from fakecp.testing.behaviours import ClusterBehaviours
 from fakecp.testing.clock import ClusterClock
 from fakecp.testing.connection import ClusterError, Connection, escaped
 from fakecp.testing.faults import ClusterFaults
@@ -83,6 +84,7 @@ class Cluster:
         self.kubeconfig, self._connection, self._objects = kubeconfig, connection, Objects(connection)
         self.clock, self.faults = ClusterClock(connection), ClusterFaults(connection)
         self.snapshots, self.requests = ClusterSnapshots(connection), ClusterRequests(connection)
+        self.behaviours = ClusterBehaviours(connection)
         self._cleanups = contextlib.ExitStack()
         self._cleanups.callback(connection.close)
 

@@ -51,3 +51,29 @@ def ephemeral_volume_comes_and_goes_with_its_pod(ns):
     yield
     ns.delete("Pod", "user")
     yield
+
+
+def disk_is_attached_to_one_node_at_a_time(ns):
+    ns.create(_volume(ns, "1Gi", hostPath=None, csi={"driver": "disk.example.com", "volumeHandle": ns.name}))
+    yield
+    ns.create(of_kind(CLAIM, "data", spec=claim_spec(ns.name)))
+    yield
+    mounting = manifests.container() | {"volumeMounts": [{"name": "data", "mountPath": "/data"}]}
+    for name, node in (("first", "a"), ("second", "b")):
+        ns.create(
+            manifests.pod(name, nodeName=node, containers=[mounting], volumes=_user_of("data")["spec"]["volumes"])
+        )
+        yield
+    for name in ("first", "second"):
+        ns.delete("Pod", name)
+        yield
+
+
+def claim_that_asks_for_more_waits_for_a_resizer(ns):
+    ns.create(of_kind("StorageClass", ns.name, provisioner="kubernetes.io/no-provisioner", allowVolumeExpansion=True))
+    ns.create(_volume(ns, "1Gi"))
+    yield
+    ns.create(of_kind(CLAIM, "data", spec=claim_spec(ns.name)))
+    yield
+    ns.patch(CLAIM, "data", {"spec": {"resources": {"requests": {"storage": "2Gi"}}}})
+    yield
