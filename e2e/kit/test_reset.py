@@ -76,7 +76,7 @@ def impression(cluster):
         "pods": [(p["metadata"]["name"], p["spec"]["nodeName"], p["status"]["podIP"]) for p in cluster.list("pods")],
         "service": cluster.get("service/web")["spec"],
         "ranges": cluster.get("namespace/shop")["metadata"]["annotations"],
-        "events": sorted((e["involvedObject"]["name"], e["reason"], e["count"]) for e in cluster.list("events")),
+        "events": sorted((e["involvedObject"]["name"], e["reason"], e.get("count", 1)) for e in cluster.list("events")),
         "story": len(cluster.why("pod/crashing")["text"].splitlines()),
     }
 
