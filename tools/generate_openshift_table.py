@@ -16,6 +16,12 @@ KINDS = (
     "project.v1.ProjectRequest",
     "project.v1.ProjectSpec",
     "project.v1.ProjectStatus",
+    "quota.v1.AppliedClusterResourceQuota",
+    "quota.v1.ClusterResourceQuota",
+    "quota.v1.ClusterResourceQuotaSelector",
+    "quota.v1.ClusterResourceQuotaSpec",
+    "quota.v1.ClusterResourceQuotaStatus",
+    "quota.v1.ResourceQuotaStatusByNamespace",
     "user.v1.Group",
     "user.v1.User",
 )

@@ -12,11 +12,14 @@ PLUGINS = (
     _plugin("NamespaceLifecycle"),
     _plugin("LimitRanger"),
     _plugin("ServiceAccount"),
+    _plugin("NodeRestriction", on_by_default=False),
     _plugin("TaintNodesByCondition"),
     _plugin("AlwaysPullImages", on_by_default=False),
     _plugin("PodSecurity", "pod_security.plugin"),
+    _plugin("PodNodeSelector", on_by_default=False),
     _plugin("Priority"),
     _plugin("DefaultTolerationSeconds"),
+    _plugin("PodTolerationRestriction", on_by_default=False),
     _plugin("DefaultStorageClass", "default_classes"),
     _plugin("StorageObjectInUseProtection"),
     _plugin("OwnerReferencesPermissionEnforcement", on_by_default=False),
@@ -34,7 +37,6 @@ PLUGINS = (
 ABSENT_PLUGINS = {
     *("AlwaysAdmit", "AlwaysDeny", "ClusterTrustBundleAttest", "DenyServiceExternalIPs", "EventRateLimit"),
     *("ExtendedResourceToleration", "ImagePolicyWebhook", "LimitPodHardAntiAffinityTopology"),
-    *("MutatingAdmissionPolicy", "NamespaceAutoProvision", "NamespaceExists", "NodeRestriction", "PodNodeSelector"),
-    *("PodTolerationRestriction", "PodTopologyLabels"),
+    *("MutatingAdmissionPolicy", "NamespaceAutoProvision", "NamespaceExists", "PodTopologyLabels"),
 }
 """Upstream has these off, or behind a feature gate that is. They can be disabled, but not enabled."""

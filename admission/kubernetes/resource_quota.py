@@ -1,6 +1,6 @@
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Collection
+from collections.abc import Awaitable, Collection, Sequence
 
 from fakecp.api import meta, users
 from fakecp.api.errors import Conflict, NotFound
@@ -25,19 +25,25 @@ class ResourceQuota(Plugin):
         self._charging = asyncio.Lock()
 
     def validate(self, request: AdmissionRequest) -> Awaitable[None] | None:
-        if request.namespace and _is_charged(request) and self._client.list(RESOURCE_QUOTAS, request.namespace):
+        if request.namespace and _is_charged(request) and self.quotas(request.namespace):
             return self._charge(request)
         return None
+
+    def quotas(self, namespace: str) -> Sequence[Object]:
+        return self._client.list(RESOURCE_QUOTAS, namespace)
+
+    async def save(self, charged: Object, namespace: str) -> None:
+        await self._client.update(RESOURCE_QUOTAS, charged, "status")
 
     async def _charge(self, request: AdmissionRequest) -> None:
         async with self._charging:
             done: set[str] = set()
             while True:
-                quotas = self._client.list(RESOURCE_QUOTAS, request.namespace)
+                quotas = self.quotas(request.namespace)
                 charged = self._charged(request, [each for each in quotas if meta.name(each) not in done])
                 with contextlib.suppress(Conflict, NotFound):
                     for each in () if request.dry_run else charged:
-                        await self._client.update(RESOURCE_QUOTAS, each, "status")
+                        await self.save(each, request.namespace)
                         done.add(meta.name(each))
                     return
 

@@ -11,7 +11,7 @@ from fakecp.sdk.plugin import Plugin
 
 VOLUME_PREFIX = "kube-api-access-"
 MOUNT_PATH = "/var/run/secrets/kubernetes.io/serviceaccount"
-TOKEN_SOURCES = [
+TOKEN_SOURCES: list[Object] = [
     {"serviceAccountToken": {"expirationSeconds": 3607, "path": "token"}},
     {"configMap": {"name": "kube-root-ca.crt", "items": [{"key": "ca.crt", "path": "ca.crt"}]}},
     {
@@ -26,6 +26,7 @@ class ServiceAccount(Plugin):
     """Give a pod its account, that account's token and its pull secrets."""
 
     rule = Rule({"pods", "pods/ephemeralcontainers"}, {Operation.CREATE, Operation.UPDATE})
+    token_sources = TOKEN_SOURCES
 
     def mutate(self, request: AdmissionRequest) -> None:
         if request.old:
@@ -77,7 +78,7 @@ class ServiceAccount(Plugin):
                 )
                 mounted = True
         if mounted and not existing:
-            projection = {"sources": meta.clone(TOKEN_SOURCES), "defaultMode": 0o644}
+            projection = {"sources": meta.clone(self.token_sources), "defaultMode": 0o644}
             pod["spec"]["volumes"] = [*volumes, {"name": name, "projected": projection}]
 
 

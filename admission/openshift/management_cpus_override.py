@@ -20,6 +20,7 @@ from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
 from fakecp.sdk.plugin import Plugin
 
 NAME = "autoscaling.openshift.io/ManagementCPUsOverride"
+NO_NODES = f"{NAME} the cluster does not have any nodes"
 ANNOTATIONS_PATH = "metadata.Annotations"
 SKIP = "skip pod CPUs requests modifications because"
 DEBUG_SOURCE = "debug.openshift.io/source-resource"
@@ -51,9 +52,9 @@ class ManagementCPUsOverride(Plugin):
         meta.put(pod["metadata"], "annotations", kept)
         with _invalid_annotations(request, submitted):
             workload = notes.workload_type(targets)
-        if workload is None or not self._partitioning_is_on(request):
-            return
         resource = f"{workload}.{notes.CORES}"
+        if workload is None or not self._partitioning_is_on(request, resource):
+            return
         try:
             self._check_nodes(request, resource)
             self._check_namespace(request, workload)
@@ -65,12 +66,18 @@ class ManagementCPUsOverride(Plugin):
             added = {notes.WARNING: str(skip)}
         request.object["metadata"].setdefault("annotations", {}).update(added)
 
-    def _partitioning_is_on(self, request: AdmissionRequest) -> bool:
+    def _partitioning_is_on(self, request: AdmissionRequest, resource: str) -> bool:
+        nodes = self.context.client.list(NODES)
+        if self._current and not nodes:
+            raise request.forbidden(NO_NODES)
         status = cluster_config.infrastructure_status(self.context.client, request)
         if not any(status.values()):
             raise request.forbidden(f"{NAME} infrastructure resource has empty status")
         topologies = {status.get("controlPlaneTopology"), status.get("infrastructureTopology")}
-        single_node = not self._current and topologies == {"SingleReplica"}
+        single_node = topologies == {"SingleReplica"}
+        if self._current:
+            is_offered = any(resource in node["status"].get("allocatable", ()) for node in nodes)
+            single_node = status.get("controlPlaneTopology") == "SingleReplica" and is_offered
         return any(topologies) and (status.get("cpuPartitioning") == "AllNodes" or single_node)
 
     def _check_nodes(self, request: AdmissionRequest, resource: str) -> None:
@@ -78,7 +85,7 @@ class ManagementCPUsOverride(Plugin):
             return
         nodes = self.context.client.list(NODES)
         if not nodes:
-            raise request.forbidden(f"{NAME} the cluster does not have any nodes")
+            raise request.forbidden(NO_NODES)
         for node in nodes:
             if not quantity.amounts(node["status"].get("allocatable")).get(resource):
                 raise _Skip(f'the node "{meta.name(node)}" does not have resource "{resource}"')
@@ -102,7 +109,7 @@ class ManagementCPUsOverride(Plugin):
             raise request.forbidden(f"{NAME} {text}")
 
     def _rewritten(self, original: Object, resource: str) -> Object:
-        before, pod = _qos_class(original), meta.clone(original)
+        before, pod = qos_class(original), meta.clone(original)
         containers = [container for _, container in pods.containers(pod)]
         if before == "Guaranteed":
             raise _Skip(f"{SKIP} it has guaranteed QoS class")
@@ -111,7 +118,7 @@ class ManagementCPUsOverride(Plugin):
         for container in containers:
             if note := '{"cpushares": 2}' if before == "BestEffort" else self._move_cpu(container, resource):
                 pod["metadata"].setdefault("annotations", {})[notes.RESOURCE_PREFIX + container["name"]] = note
-        if (after := _qos_class(pod)) != before:
+        if (after := qos_class(pod)) != before:
             raise _Skip(f"{SKIP} it will change the pod QoS class from {before} to {after}")
         return pod
 
@@ -194,7 +201,7 @@ def _plain_pod_problems(request: AdmissionRequest) -> Errors:
             request.warnings.append(DEBUG_WARNING)
 
 
-def _qos_class(pod: Object) -> str:
+def qos_class(pod: Object) -> str:
     """The plugin's own idea of it: unlike in status.qosClass, a CPU request of zero can still be Guaranteed."""
     amounts = [
         (name, pods.declared(container, "requests").get(name), pods.declared(container, "limits").get(name, 0))

@@ -14,7 +14,7 @@ from e2e.users import refused
 
 OTHER_PLUGINS = [
     "--enable-admission-plugins=AlwaysPullImages,OwnerReferencesPermissionEnforcement",
-    "--disable-admission-plugins=DefaultTolerationSeconds,NodeRestriction",
+    "--disable-admission-plugins=DefaultTolerationSeconds,EventRateLimit",
 ]
 REQUESTS = "/apis/certificates.k8s.io/v1/certificatesigningrequests"
 
@@ -177,7 +177,7 @@ def test_a_disabled_plugin_does_nothing(fake_cluster):
     assert "tolerations" not in pod["spec"]
 
 
-@pytest.mark.parametrize("option", ["--enable-admission-plugins=NodeRestriction", "--disable-admission-plugins=Typo"])
+@pytest.mark.parametrize("option", ["--enable-admission-plugins=EventRateLimit", "--disable-admission-plugins=Typo"])
 def test_a_plugin_that_is_not_there_is_refused_by_name(option):
     with pytest.raises(fakecp.ClusterError, match=f"{option.partition('=')[2]}' is not implemented"):
         fakecp.Cluster(arguments=[option])

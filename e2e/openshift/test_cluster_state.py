@@ -36,3 +36,22 @@ def test_custom_gates_are_laid_over_the_default_ones_and_a_staged_status_stays(f
 def test_the_cluster_operators_are_available(fake_cluster):
     row = fake_cluster.kubectl("get", "co", "kube-apiserver", "--no-headers").split()
     assert row[:5] == ["kube-apiserver", "4.21.0", "True", "False", "False"]
+
+
+@pytest.mark.needs("kubectl")
+@pytest.mark.fake_cluster(preset="openshift")
+def test_readyz_has_openshifts_checks(fake_cluster):
+    assert "[+]api-openshift-apiserver-available ok" in fake_cluster.kubectl("get", "--raw", "/readyz?verbose")
+
+
+@pytest.mark.fake_cluster(preset="openshift")
+def test_requests_are_counted_for_a_day(fake_cluster):
+    for _ in range(3):
+        fake_cluster.request("GET", "/apis/batch/v1/cronjobs")
+    fake_cluster.clock.advance(seconds=300)
+    status = fake_cluster.get("apirequestcount/cronjobs.v1.batch")["status"]
+    callers = [user for hour in status["last24h"] for node in hour.get("byNode", ()) for user in node.get("byUser", ())]
+    assert (status["requestCount"], len(status["last24h"])) == (3, 24)
+    assert {(user["username"], user["byVerb"][0]["verb"]) for user in callers} == {("admin", "list")}
+    fake_cluster.clock.advance(seconds=24 * 3600)
+    assert fake_cluster.get("apirequestcount/cronjobs.v1.batch")["status"]["requestCount"] == 0

@@ -146,11 +146,14 @@ def test_in_2021_either_the_topologies_or_cpu_partitioning_turn_it_on(fake_clust
 
 
 @current
-def test_current_rules_look_at_cpu_partitioning_alone(fake_cluster, admit):
-    fake_cluster.request("DELETE", "/api/v1/nodes/master-0")
-    assert NOTE in admit()[0]
+def test_current_rules_need_cpu_partitioning_or_a_single_node_with_the_resource(fake_cluster, admit):
     set_status(fake_cluster, cpuPartitioning="None")
+    assert NOTE in admit()[0]
+    set_status(fake_cluster, controlPlaneTopology="HighlyAvailable")
     assert admit() == ({}, BURSTABLE)
+    fake_cluster.request("DELETE", "/api/v1/nodes/master-0")
+    with refused(403, "the cluster does not have any nodes"):
+        admit()
 
 
 def test_in_2021_every_node_needs_the_resource_and_there_must_be_one(fake_cluster, admit):

@@ -134,8 +134,8 @@ def test_a_namespace_without_its_annotations_takes_no_pod(fake_cluster, dev):
 
 def test_stock_sccs_are_tried_by_priority_and_then_from_strict_to_loose():
     assert [scc["metadata"]["name"] for scc in sorted(sccs.objects(), key=ordering.rank)] == [
-        *("anyuid", "restricted-v2", "restricted", "nonroot-v2", "nonroot", "hostmount-anyuid"),
-        *("hostnetwork-v2", "hostnetwork", "hostaccess", "privileged"),
+        *("anyuid", "restricted-v2", "restricted-v3", "restricted", "nested-container", "nonroot-v2", "nonroot"),
+        *("hostmount-anyuid", "hostmount-anyuid-v2", "hostnetwork-v2", "hostnetwork", "hostaccess", "privileged"),
     ]
 
 
@@ -147,12 +147,14 @@ def driver(level):
 def test_an_inline_volume_needs_a_namespace_as_loose_as_its_driver(fake_cluster):
     def label(**levels):
         labels = {f"pod-security.kubernetes.io/{mode}": level for mode, level in levels.items()}
-        fake_cluster.request("PATCH", "/api/v1/namespaces/default", {"metadata": {"labels": labels}}, **MERGE)
+        fake_cluster.request("PATCH", NAMESPACE, {"metadata": {"labels": labels}}, **MERGE)
 
     def create(name):
-        return fake_cluster.apply(manifests.deployment(name, 0, volumes=[{"name": "v", "csi": {"driver": "d"}}]))
+        volumes = [{"name": "v", "csi": {"driver": "d"}}]
+        return fake_cluster.apply(manifests.deployment(name, 0, volumes=volumes), namespace="shop")
 
-    text = "a uses an inline volume provided by CSIDriver d and namespace default has a pod security enforce level"
+    fake_cluster.apply(manifests.namespace("shop"))
+    text = "a uses an inline volume provided by CSIDriver d and namespace shop has a pod security enforce level"
     with refused(403, f"{text} that is lower than privileged"):
         create("a")
     fake_cluster.apply(driver("bogus"))

@@ -13,6 +13,8 @@ from fakecp.sdk.plugin import PluginEntry
 def plugins(extensions: Sequence[Extension], enable: Collection[str], disable: Collection[str]) -> list[PluginEntry]:
     """In the order in which they run."""
     offered = sorted((each for one in extensions for each in one.plugin_entries()), key=lambda each: each.last)
+    replacing = {each.name: each for each in offered if each.replaces}
+    offered = [replacing.get(each.name, each) for each in offered if not each.replaces]
     known = _distinct("admission plugins", (each.name for each in offered))
     for name in (*enable, *(name for name in disable if name not in ABSENT_PLUGINS)):
         if name not in known:

@@ -3,7 +3,7 @@
 import dataclasses
 
 from fakecp.api import users
-from fakecp.openshift import ALLOCATOR_ACCOUNT, ROUTER_ACCOUNT
+from fakecp.openshift import ALLOCATOR_ACCOUNT, LABEL_SYNCER, ROUTER_ACCOUNT
 from fakecp.sdk.controller import ControllerEntry
 
 _PACKAGE = "fakecp.controllers.openshift"
@@ -47,5 +47,35 @@ ENFORCING = (
         "kube-system/service-ca-cert-publisher",
         "kube-controller-manager",
     ),
+    _trusted(
+        "pod-security-labels",
+        "pod_security_labels.controller:PodSecurityLabels",
+        "openshift-infra/podsecurity-admission-label-syncer-controller",
+        LABEL_SYNCER,
+    ),
+    _trusted(
+        "pull-secrets",
+        "pull_secrets:PullSecrets",
+        "openshift-infra/serviceaccount-pull-secrets-controller",
+        "openshift.io/image-registry-pull-secrets_service-account-controller",
+    ),
+    _trusted(
+        "ingress-to-route",
+        "ingress_to_route:IngressToRoute",
+        "openshift-infra/ingress-to-route-controller",
+        "route-controller-manager",
+    ),
 )
 """These change or add objects that nobody asked them for."""
+COUNTING = (
+    _trusted(
+        "cluster-quota",
+        "cluster_quota:ClusterQuotaCounter",
+        "openshift-infra/cluster-quota-reconciliation-controller",
+        "cluster-policy-controller",
+    ),
+    ControllerEntry(
+        "api-request-counts", f"{_PACKAGE}.request_counts:RequestCounts", users.API_SERVER, manager="kube-apiserver"
+    ),
+)
+"""What these count is there only in the presets that enforce."""

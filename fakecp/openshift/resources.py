@@ -34,3 +34,13 @@ BY_GROUP_VERSION = {
         _entry("user", "User", STORED, "UID", "Full Name", "Identities"),
     ],
 }
+_SELECTORS = ("Label Selector", "Annotation Selector")
+_QUOTAS = _entry("quota", "ClusterResourceQuota", STORED, *_SELECTORS)
+ENFORCED_BY_GROUP_VERSION = {
+    "quota.openshift.io/v1": [
+        _entry("quota", "AppliedClusterResourceQuota", ["get", "list"], *_SELECTORS, namespaced=True),
+        _QUOTAS | {"shortNames": ["clusterquota"]},
+        _QUOTAS | {"name": "clusterresourcequotas/status", "singularName": "", "verbs": ["get", "patch", "update"]},
+    ],
+}
+"""Served only where admission heeds them."""

@@ -57,3 +57,5 @@ class PluginEntry:
     on_by_default: bool = True
     last: bool = False
     """It follows the plugins of every extension, as webhooks and quota do."""
+    replaces: bool = False
+    """It takes the place of another extension's plugin of this name."""

@@ -45,12 +45,12 @@ class Policy(NamedTuple):
     problems: list[FieldError]
 
 
-def read(labels: Mapping[str, str]) -> Policy:
-    """A level that cannot be read is enforced as the strictest."""
+def read(labels: Mapping[str, str], defaults: Mapping[str, str]) -> Policy:
+    """`defaults` has the cluster's level for a mode. A level that cannot be read is enforced as the strictest."""
     standards, problems = [], []
     for mode in ("enforce", "audit", "warn"):
         key = LABEL_PREFIX + mode
-        level, version = labels.get(key, "privileged"), labels.get(f"{key}-version", "latest")
+        level, version = labels.get(key, defaults.get(mode, "privileged")), labels.get(f"{key}-version", "latest")
         if level not in LEVELS:
             problems.append(field.invalid(f"metadata.labels[{key}]", level, f"must be one of {', '.join(LEVELS)}"))
             level = "restricted" if mode == "enforce" else "privileged"
@@ -60,6 +60,7 @@ def read(labels: Mapping[str, str]) -> Policy:
         standards.append(Standard(level, version))
     enforce, audit, warn = standards
     # Controllers' templates are never refused, so their authors are at least warned of what will be.
-    if f"{LABEL_PREFIX}warn" not in labels and labels.get(f"{LABEL_PREFIX}enforce") in LEVELS:
+    is_stricter = labels.get(f"{LABEL_PREFIX}enforce") in LEVELS and enforce.strictness > warn.strictness
+    if f"{LABEL_PREFIX}warn" not in labels and is_stricter:
         warn = Standard(enforce.level, warn.version if f"{LABEL_PREFIX}warn-version" in labels else enforce.version)
     return Policy(enforce, audit, warn, problems)

@@ -20,7 +20,9 @@ def _volume_points(scc: Object) -> int:
 
 
 def _capability_points(scc: Object) -> int:
-    allowed, dropped = scc.get("allowedCapabilities") or (), scc.get("requiredDropCapabilities") or ()
+    allowed, dropped = (
+        [name.upper() for name in scc.get(side) or ()] for side in ("allowedCapabilities", "requiredDropCapabilities")
+    )
     points = 5000 + 300 * len(scc.get("defaultAddCapabilities") or ())
     points += 4000 if "*" in allowed or "ALL" in allowed else 10 * len(allowed)
     points -= 3000 if "ALL" in dropped else 50 * len(dropped)

@@ -1,18 +1,41 @@
+import dataclasses
+from typing import NamedTuple
+
+from fakecp.admission.openshift import run_level
 from fakecp.admission.openshift.scc import allocation, defaults, ordering
+from fakecp.admission.openshift.scc.allocation import Allocation
 from fakecp.admission.openshift.scc.checks import Checks
 from fakecp.admission.openshift.validator import on_writes
 from fakecp.api import field, meta, users
-from fakecp.api.field import FieldError
+from fakecp.api.errors import Forbidden, NotFound
+from fakecp.api.field import FieldError, quote
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.resources import NAMESPACES, SCCS
-from fakecp.api.users import Access
-from fakecp.sdk.admission import AdmissionRequest
+from fakecp.api.resources import PODS, SCCS
+from fakecp.openshift import scc_access
+from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
 from fakecp.sdk.plugin import Plugin
 
 CHOSEN, REQUIRED = "openshift.io/scc", "openshift.io/required-scc"
 SUBJECT_TYPE = "security.openshift.io/validated-scc-subject-type"
 DISABLE_LABEL = "security.openshift.io/disable-securitycontextconstraints"
-EXEMPT_NAMESPACES = ("default", "kube-system", "kube-public", "openshift", "openshift-infra", "openshift-node")
+NETWORKS_ANNOTATION = "k8s.ovn.org/pod-networks"
+INDISPENSABLE = {
+    *("anyuid", "hostaccess", "hostmount-anyuid", "hostnetwork", "hostnetwork-v2"),
+    *("nonroot", "nonroot-v2", "privileged", "restricted", "restricted-v2"),
+}
+NO_MATCH = "unable to validate against any security context constraint"
+ONLY_RESTRICTED = field.forbidden(
+    "no access to scc/restricted",
+    "the pod fails to validate against the `restricted-v2` security context constraint, "
+    "but would validate successfully against the `restricted` security context constraint",
+)
+
+
+class Match(NamedTuple):
+    pod: Object
+    """With its defaults."""
+    scc: str
+    subject_type: str
 
 
 class SecurityContextConstraint(Plugin):
@@ -22,90 +45,121 @@ class SecurityContextConstraint(Plugin):
 
     def mutate(self, request: AdmissionRequest) -> None:
         if namespace := self._enforcing_namespace(request):
-            # New ephemeral containers need their defaults; the rest of an existing pod may not change.
-            may_default = not request.old or request.subresource == "ephemeralcontainers"
-            pod, scc, subject_type = self._admit(request, namespace, may_default=may_default)
-            pod["metadata"].setdefault("annotations", {}).update({CHOSEN: scc, SUBJECT_TYPE: subject_type})
-            request.object = pod
+            self.constrain(request, namespace)
+
+    def constrain(self, request: AdmissionRequest, namespace: Object) -> None:
+        if request.old and _annotation(request.object, REQUIRED) != _annotation(request.old, REQUIRED):
+            raise request.forbidden(f"invalid change of required security context constraint annotation: {REQUIRED}")
+        found = self._match(request, namespace, final=False)
+        if not isinstance(found, Match):
+            raise request.forbidden(f"{NO_MATCH}: {field.aggregate(found) if found else '<nil>'}")
+        found.pod["metadata"].setdefault("annotations", {}).update(
+            {CHOSEN: found.scc, SUBJECT_TYPE: found.subject_type}
+        )
+        request.object = found.pod
 
     def validate(self, request: AdmissionRequest) -> None:
         # Webhooks run between the two phases and may have added what no SCC allows.
-        if namespace := self._enforcing_namespace(request):
-            self._admit(request, namespace, may_default=False)
+        if not (namespace := self._enforcing_namespace(request)):
+            return
+        required, chosen = _annotation(request.object, REQUIRED), _annotation(request.object, CHOSEN)
+        if required and required != chosen:
+            raise request.forbidden(f"required scc/{required} does not match the suggested scc/{chosen}")
+        if not isinstance(found := self._match(request, namespace, final=True), Match):
+            raise request.forbidden(f"{NO_MATCH}: [{' '.join(map(str, found))}]")
 
     def _enforcing_namespace(self, request: AdmissionRequest) -> Object | None:
-        if request.namespace in EXEMPT_NAMESPACES or meta.dig(request.object, "spec", "os", "name") == "windows":
+        if meta.dig(request.object, "spec", "os", "name") == "windows":
             return None
-        if request.old and _without_collector_fields(request.object) == _without_collector_fields(request.old):
+        if request.old and _judged(request.object) == _judged(request.old):
             return None
-        namespace = self.context.client.find(NAMESPACES, ObjectKey("", request.namespace))
-        labels = meta.labels(namespace) if namespace else {}
-        if (
-            namespace is None
-            or labels.get(DISABLE_LABEL) == "true"
-            or labels.get("openshift.io/run-level") in ("0", "1")
-        ):
-            return None
-        if missing := allocation.missing_annotation(namespace):
-            raise request.forbidden(
-                f'error fetching namespace "{request.namespace}": unable to find annotation {missing}'
-            )
-        return namespace
+        namespace = run_level.ordinary_namespace(self.context.client, request.namespace)
+        return namespace if namespace and meta.labels(namespace).get(DISABLE_LABEL) != "true" else None
 
-    def _admit(self, request: AdmissionRequest, namespace: Object, *, may_default: bool) -> tuple[Object, str, str]:
-        """The defaulted pod, the name of its SCC, and who may use that."""
+    def _match(self, request: AdmissionRequest, namespace: Object, *, final: bool) -> Match | list[FieldError]:
         problems: list[FieldError] = []
-        for scc in self._candidates(request, may_default=may_default):
-            provider = f'provider "{meta.name(scc)}"'
+        denied = {}
+        candidates = self._candidates(request, namespace, _annotation(request.object, CHOSEN) if final else "")
+        for scc, allowed in candidates:
+            name = meta.name(scc)
             if (subject_type := self._usable_by(request, scc)) is None:
-                problems.append(field.forbidden(provider, "not usable by user or serviceaccount"))
+                problems.append(field.forbidden(f"provider {quote(name)}", "not usable by user or serviceaccount"))
+                denied[name] = (scc, allowed)
                 continue
-            try:
-                allowed = allocation.resolve(scc, namespace)
-            except ValueError as error:
-                problems.append(field.forbidden(provider, str(error)))
-                continue
-            pod = defaults.defaulted(request.object, scc, allowed)
-            found = list(Checks(pod, scc, allowed).problems())
-            if not found and (may_default or _unchanged(pod, request.object)):
-                return pod if may_default else request.object, meta.name(scc), subject_type
+            pod, found = _tried(request.object, scc, allowed)
+            if not found and _may_become(request, pod, final=final):
+                return Match(pod, name, subject_type)
             problems += found
-        listed = ", ".join(map(str, problems))
-        raise request.forbidden(f"unable to validate against any security context constraint: [{listed}]")
+        if "restricted" in denied and not _tried(request.object, *denied["restricted"])[1]:
+            problems += [ONLY_RESTRICTED for scc, _ in candidates if meta.name(scc) == "restricted-v2"]
+        return problems
 
-    def _candidates(self, request: AdmissionRequest, *, may_default: bool) -> list[Object]:
-        annotations, sccs = meta.annotations(request.object), self.context.client.list(SCCS)
-        required = annotations.get(REQUIRED)
-        if request.old and required != meta.annotations(request.old).get(REQUIRED):
-            path = f"metadata.annotations[{REQUIRED}]"
-            raise request.forbidden(
-                field.invalid(path, required or "", "invalid change of required security context constraint annotation")
-            )
-        if required:
+    def _candidates(self, request: AdmissionRequest, namespace: Object, first: str) -> list[tuple[Object, Allocation]]:
+        """One that cannot be set up for the namespace refuses every pod, whoever may use it."""
+        sccs = self.context.client.list(SCCS)
+        if missing := sorted(INDISPENSABLE - set(map(meta.name, sccs))):
+            raise request.forbidden(f"{SCCS.name} cache is missing {', '.join(missing)}")
+        if required := _annotation(request.object, REQUIRED):
             sccs = [scc for scc in sccs if meta.name(scc) == required]
             if not sccs:
-                raise request.forbidden(
-                    f'failed to retrieve the required SCC "{required}": {SCCS.name} "{required}" not found'
-                )
-        earlier = annotations.get(CHOSEN) if request.old or not may_default else None
-        return sorted(sccs, key=lambda scc: (meta.name(scc) != earlier, ordering.rank(scc)))
+                absent = f"securitycontextconstraints.{SCCS.group} {quote(required)} not found"
+                raise request.forbidden(f"failed to retrieve the required SCC {quote(required)}: {absent}")
+        if key := allocation.missing_annotation(namespace):
+            raise request.forbidden(f'error fetching namespace "{request.namespace}": unable to find annotation {key}')
+        candidates, faults = [], []
+        for scc in sorted(sccs, key=lambda scc: (meta.name(scc) != first, ordering.rank(scc))):
+            try:
+                candidates.append((scc, allocation.resolve(scc, namespace)))
+            except ValueError as error:
+                faults.append(error)
+        if faults:
+            raise request.forbidden(field.aggregate(faults))
+        return candidates
 
     def _usable_by(self, request: AdmissionRequest, scc: Object) -> str | None:
-        account = users.service_account(request.namespace, request.object["spec"].get("serviceAccountName", "default"))
-        for subject_type, user in (("serviceaccount", account), ("user", request.user)):
-            listed = user.name in (scc.get("users") or ()) or not set(user.groups).isdisjoint(scc.get("groups") or ())
-            use = Access(user, "use", SCCS.group, SCCS.plural, request.namespace, meta.name(scc))
-            if listed or self.context.authorizer.allows(use):
+        account = request.object["spec"].get("serviceAccountName")
+        subjects = {"serviceaccount": users.service_account(request.namespace, account)} if account else {}
+        for subject_type, user in (subjects | {"user": request.user}).items():
+            if scc_access.may_use(self.context.authorizer, user, scc, request.namespace):
                 return subject_type
         return None
 
 
-def _without_collector_fields(pod: Object) -> tuple[Object, ...]:
-    return pod["spec"], meta.labels(pod), meta.annotations(pod)
+class SCCExecRestrictions(Plugin):
+    """Let a user into a container only if they, or its account, could have made its pod."""
+
+    rule = Rule({"pods/exec", "pods/attach"}, {Operation.CONNECT})
+
+    def validate(self, request: AdmissionRequest) -> None:
+        pod = self.context.client.find(PODS, ObjectKey(request.namespace, request.name))
+        if pod is None:
+            raise NotFound.of(PODS, request.name)
+        creation = dataclasses.replace(request, operation=Operation.CREATE, subresource="", object=pod)
+        try:
+            SecurityContextConstraint(self.context).mutate(creation)
+        except Forbidden as error:
+            why = "operation is not allowed because the pod's security context exceeds your permissions"
+            raise request.forbidden(f"{request.subresource} {why}: {error}") from None
 
 
-def _unchanged(defaulted: Object, pod: Object) -> bool:
-    def contexts(each: Object) -> list[Object]:
-        return [each["spec"]["securityContext"], *(c.get("securityContext", {}) for _, c in defaults.containers(each))]
+def _annotation(pod: Object, key: str) -> str:
+    return meta.annotations(pod).get(key, "")
 
-    return contexts(defaulted) == contexts(pod)
+
+def _judged(pod: Object) -> tuple[Object, ...]:
+    """An update that changes none of this is not looked at."""
+    return pod["spec"], meta.labels(pod), meta.annotations(pod) | {NETWORKS_ANNOTATION: ""}
+
+
+def _tried(pod: Object, scc: Object, allowed: Allocation) -> tuple[Object, list[FieldError]]:
+    defaulted = defaults.defaulted(pod, scc, allowed)
+    return defaulted, list(Checks(defaulted, scc, allowed).problems())
+
+
+def _may_become(request: AdmissionRequest, defaulted: Object, *, final: bool) -> bool:
+    """A new pod and new ephemeral containers get defaults. Nothing else may change."""
+    if not final and not request.old:
+        return True
+    free = {"ephemeralContainers": None} if request.subresource == "ephemeralcontainers" and not final else {}
+    before, after = ((pod["spec"] | free, meta.annotations(pod)) for pod in (request.object, defaulted))
+    return before == after

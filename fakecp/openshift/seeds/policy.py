@@ -25,6 +25,7 @@ AGGREGATED = {
     "view": [
         _rule("route.openshift.io", "routes routes/status", READ),
         _rule("project.openshift.io", "projects", "get"),
+        _rule("quota.openshift.io", "appliedclusterresourcequotas", READ),
     ],
     "edit": [_rule("route.openshift.io", "routes", WRITE), _rule("route.openshift.io", "routes/custom-host", "create")],
     "admin": [
@@ -71,8 +72,8 @@ def objects() -> Iterator[Object]:
     for name in sccs.STOCK:
         rule = _rule("security.openshift.io", "securitycontextconstraints", "use", name)
         yield roles.cluster_role(f"system:openshift:scc:{name}", [rule])
-    everyone = "system:openshift:scc:restricted-v2"
-    yield roles.cluster_role_binding(everyone, everyone, roles.group("system:authenticated"))
+    for everyone in ("system:openshift:scc:restricted-v2", "system:openshift:scc:restricted-v3"):
+        yield roles.cluster_role_binding(everyone, everyone, roles.group("system:authenticated"))
     yield roles.cluster_role_binding("cluster-admins", "cluster-admin", roles.group("system:cluster-admins"))
     for target, rules in AGGREGATED.items():
         role = roles.cluster_role(f"system:openshift:aggregate-to-{target}", rules)

@@ -7,7 +7,10 @@ from fakecp.api.resources import SCCS
 
 ANY = {"type": "RunAsAny"}
 MUST = {"type": "MustRunAs"}
-VOLUMES = ["configMap", "csi", "downwardAPI", "emptyDir", "ephemeral", "persistentVolumeClaim", "projected", "secret"]
+VOLUMES = [
+    *("configMap", "csi", "downwardAPI", "emptyDir", "ephemeral"),
+    *("image", "persistentVolumeClaim", "projected", "secret"),
+]
 HOST_ACCESS = ("allowHostDirVolumePlugin", "allowHostIPC", "allowHostNetwork", "allowHostPID", "allowHostPorts")
 
 RESTRICTED: Object = {
@@ -39,20 +42,41 @@ PRIVILEGED: Object = {
     **dict.fromkeys(("runAsUser", "seLinuxContext", "fsGroup"), ANY),
     **{name: ["*"] for name in ("allowedCapabilities", "allowedUnsafeSysctls", "seccompProfiles", "volumes")},
     "requiredDropCapabilities": None,
-    "users": ["system:admin"],
+    "users": ["system:admin", "system:serviceaccount:openshift-infra:build-controller"],
     "groups": ["system:cluster-admins", "system:nodes", "system:masters"],
+}
+HOST_MOUNT = ANY_UID | {"allowHostDirVolumePlugin": True, "volumes": sorted([*VOLUMES, "hostPath", "nfs"])}
+
+
+def _in_user_namespace(first: int) -> Object:
+    """Such a pod's IDs are mapped, so they need not be those of its project."""
+    groups = MUST | {"ranges": [{"min": first, "max": 65534}]}
+    user = {"type": "MustRunAsRange", "uidRangeMin": first, "uidRangeMax": 65534}
+    return {"userNamespaceLevel": "RequirePodLevel", "runAsUser": user, "fsGroup": groups, "supplementalGroups": groups}
+
+
+NESTED: Object = {
+    **RESTRICTED,
+    **_in_user_namespace(0),
+    "allowedCapabilities": ["SETUID", "SETGID"],
+    "requiredDropCapabilities": None,
+    "seLinuxContext": MUST | {"seLinuxOptions": {"type": "container_engine_t"}},
+    "seccompProfiles": ["*"],
 }
 STOCK = {
     "anyuid": ANY_UID | {"priority": 10, "groups": ["system:cluster-admins"]},
     "hostaccess": RESTRICTED | dict.fromkeys(HOST_ACCESS, True) | {"volumes": sorted([*VOLUMES, "hostPath"])},
-    "hostmount-anyuid": ANY_UID | {"allowHostDirVolumePlugin": True, "volumes": sorted([*VOLUMES, "hostPath", "nfs"])},
+    "hostmount-anyuid": HOST_MOUNT | {"users": ["system:serviceaccount:openshift-infra:pv-recycler-controller"]},
+    "hostmount-anyuid-v2": HOST_MOUNT | {"seLinuxContext": ANY},
     "hostnetwork": HOST_NETWORK,
     "hostnetwork-v2": HOST_NETWORK | V2,
+    "nested-container": NESTED,
     "nonroot": NON_ROOT,
     "nonroot-v2": NON_ROOT | V2,
     "privileged": PRIVILEGED,
     "restricted": RESTRICTED,
     "restricted-v2": RESTRICTED | V2,
+    "restricted-v3": RESTRICTED | V2 | _in_user_namespace(1000),
 }
 
 
