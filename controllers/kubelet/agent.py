@@ -1,7 +1,7 @@
 """What a kubelet answers when it is asked: logs, commands, usage, and what it would hand its runtime."""
 
 import dataclasses
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 
 from fakecp.api import meta, quantity
 from fakecp.api.errors import BadRequest, InternalError, NotFound, ServiceUnavailable
@@ -13,6 +13,7 @@ from fakecp.controllers.kubelet.containers import Container, Role
 from fakecp.controllers.kubelet.fleet import Fleet
 from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import PodState
+from fakecp.controllers.kubelet.sources import Sources
 from fakecp.domain import pods
 from fakecp.sdk.clock import Clock
 from fakecp.sdk.protocols import Client, CommandResult, LogOptions
@@ -35,11 +36,20 @@ class Agent:
             raise BadRequest(f"previous terminated {where} not found")
         raise BadRequest(f"{where} {_why_not_started(state, own)}")
 
-    def execute(self, pod: Object, container: str, command: Sequence[str]) -> CommandResult:
+    def require_running(self, pod: Object, container: str) -> None:
         state, _ = self._locate(pod)
-        if not state.containers[container].is_running:
+        if container and not state.containers[container].is_running:
             raise InternalError.of(f"unable to upgrade connection: container not found ({quote(container)})")
-        return commands.answer(state.script.get("exec", default={}) | state.script.get("exec", container, {}), command)
+        if state.finished or not state.admitted:
+            raise InternalError.of("unable to upgrade connection: pod does not exist")
+
+    def execute(self, pod: Object, container: str, command: Sequence[str]) -> CommandResult | None:
+        script = self._locate(pod)[0].script
+        return commands.scripted(script.get("exec", default={}) | script.get("exec", container, {}), command)
+
+    def files(self, pod: Object, container: str) -> Mapping[str, bytes]:
+        state, _ = self._locate(pod)
+        return Sources(self._client, state, lenient=True).files(state.containers[container].spec)
 
     def page(self, node: Object, path: str) -> Object | str:
         state = self._node(meta.name(node))

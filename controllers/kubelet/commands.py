@@ -8,7 +8,6 @@ from fakecp.controllers.kubelet import json_text
 from fakecp.sdk.protocols import CommandResult
 
 _FIELDS = {"stdout": str, "stderr": str, "exitCode": int}
-NOT_FOUND = 127
 
 
 def read_replies(text: str) -> dict[str, CommandResult]:
@@ -21,13 +20,6 @@ def scripted(replies: Mapping[str, CommandResult], command: Sequence[str]) -> Co
     line = " ".join(command)
     matching = [line] if line in replies else [pattern for pattern in replies if fnmatch.fnmatchcase(line, pattern)]
     return replies[matching[0]] if matching else None
-
-
-def answer(replies: Mapping[str, CommandResult], command: Sequence[str]) -> CommandResult:
-    if reply := scripted(replies, command):
-        return reply
-    line = " ".join(command)
-    return CommandResult("", f"fakecp: the annotation fakecp.test/exec has no reply to {quote(line)}\n", NOT_FOUND)
 
 
 def _reply(command: str, reply: object) -> CommandResult:

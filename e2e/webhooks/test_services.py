@@ -4,7 +4,7 @@ import pytest
 
 import fakecp
 from e2e.webhooks.hook_server import add, deny, patch
-from e2e.webhooks.stage import POD, PODS, rule
+from e2e.webhooks.stage import ADMISSION, POD, PODS, rule
 
 SERVICES = "/api/v1/namespaces/$ns/services"
 
@@ -26,7 +26,7 @@ def test_a_missing_service_is_named(api, hooks):
 
 def test_a_service_that_leads_nowhere_names_the_option(ours, hooks):
     ours.made(SERVICES, {"metadata": {"name": "idle"}, "spec": {"ports": [{"port": 443}]}})
-    assert f"--webhook-service {ours.namespace}/idle=PORT" in behind(ours, hooks, "$ns", "idle")
+    assert f"--map-service {ours.namespace}/idle=PORT" in behind(ours, hooks, "$ns", "idle")
 
 
 def test_an_external_name_is_followed_and_the_certificate_must_name_the_service(api, hooks):
@@ -51,3 +51,28 @@ def test_a_pods_story_has_what_webhooks_did(ours, bare_cluster):
     story = bare_cluster.why("pod/a", namespace=ours.namespace)["text"]
     assert "webhook check.example.com set spec.hostname to h" in story
     assert 'failed calling webhook "broken.example.com"' in story
+
+
+def idle_hook(stage, hooks, **settings):
+    stage.made(SERVICES, {"metadata": {"name": "idle"}, "spec": {"selector": {"a": "b"}, "ports": [{"port": 443}]}})
+    config = {"service": {"namespace": "$ns", "name": "idle", "path": "/check"}, "caBundle": hooks.bundle}
+    body = {"metadata": {"name": "$ns"}, "webhooks": [stage.hook("check", deny, clientConfig=config, **settings)]}
+    return stage(post=f"{ADMISSION}/validatingwebhookconfigurations", body=body)
+
+
+def test_a_webhook_without_a_process_is_never_ignored_in_silence(ours, hooks):
+    for answer in (idle_hook(ours, hooks, failurePolicy="Ignore"), ours.create_map()):
+        (warning,) = answer["warnings"]
+        assert (answer["code"], f"--skip-service {ours.namespace}/idle" in warning) == (201, True)
+
+
+def test_a_skipped_webhook_is_passed_over_until_its_service_leads_somewhere(ours, hooks, bare_cluster):
+    idle_hook(ours, hooks)
+    assert ours.create_map()["code"] == 500
+    try:
+        bare_cluster.ports.skip()
+        assert ours.create_map()["code"] == 201
+        bare_cluster.ports.map("service/idle", namespace=ours.namespace, to=hooks.server_port)
+        assert "failed to verify certificate" in ours.create_map("b")["body"]["message"]
+    finally:
+        bare_cluster.ports.clear()

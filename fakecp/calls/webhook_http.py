@@ -50,10 +50,10 @@ class _Transport(httpx.AsyncHTTPTransport):
         try:
             return await super().handle_async_request(sent)
         except httpx.ConnectError as error:
-            raise ValueError(_why_not_connected(error, f"{url.host}:{url.port or 443}")) from None
+            raise ValueError(why_not_connected(error, f"{url.host}:{url.port or 443}")) from None
 
 
-def _why_not_connected(error: BaseException, place: str) -> str:
+def why_not_connected(error: BaseException, place: str) -> str:
     *_, cause = _causes(error)
     if isinstance(cause, ssl.SSLCertVerificationError):
         unknown = "self-signed" in cause.verify_message or "issuer" in cause.verify_message

@@ -27,10 +27,24 @@ class CallError(Exception):
     """The webhook gave no usable answer."""
 
 
+class NoProcess(CallError):
+    """On a real cluster the webhook would have been called."""
+
+
 class Webhooks:
     def __init__(self) -> None:
         self.resolvers: list[Resolver] = []
         """Asked in order, since no Service's address leads anywhere."""
+        self.is_skipped: Callable[[ObjectKey], bool] = lambda service: False
+
+    def skips(self, config: Object) -> bool:
+        """Whether the user wants the webhook of this `clientConfig` passed over, and nothing answers for it."""
+        if (service := config.get("service")) is None or not self.is_skipped(_key(service)):
+            return False
+        try:
+            return self._resolve(service) is None
+        except ValueError:
+            return True
 
     async def call(self, config: Object, review: Object, timeout_seconds: int) -> Any:
         """Post a review to the webhook of a `clientConfig`, and return the JSON that it answers."""
@@ -42,7 +56,12 @@ class Webhooks:
         path = posixpath.normpath("/" + given.path.lstrip("/"))
         url = given._replace(path=path, query=f"timeout={timeout_seconds}s").geturl()
         try:
-            address = None if service is None else self._address(service)
+            address = None if service is None else self._resolve(service)
+            if service and not address:
+                # Without a conversion there would be no object to go on with.
+                ways = ways_to_serve(_key(service), skipping=review["kind"] == "AdmissionReview")
+                lack = f"no endpoints available for service {quote(service['name'])}: fakecp runs no process behind it"
+                raise NoProcess(f"Post {quote(url)}: {lack}: {ways}")
             exchange = webhook_http.post(url, orjson.dumps(review), _trust(config.get("caBundle", "")), address)
             code, body = await asyncio.wait_for(exchange, timeout_seconds)
         except asyncio.TimeoutError:
@@ -56,21 +75,25 @@ class Webhooks:
         except orjson.JSONDecodeError as error:
             raise CallError(f"couldn't get version/kind; json parse error: {error}") from None
 
-    def _address(self, service: Object) -> Address:
-        key = ObjectKey(service["namespace"], service["name"])
-        for resolve in self.resolvers:
-            if address := resolve(key, service["port"]):
-                return address
-        hint = f"give it a local port with --webhook-service {key}=PORT"
-        raise ValueError(f"no endpoints available for service {quote(key.name)}: {hint}")
+    def _resolve(self, service: Object) -> Address | None:
+        return next(filter(None, (resolve(_key(service), service["port"]) for resolve in self.resolvers)), None)
+
+
+def ways_to_serve(service: ObjectKey, *, skipping: bool) -> str:
+    ways = f"give it one with --program IMAGE=COMMAND or --map-service {service}=PORT"
+    return f"{ways}, or skip it with --skip-service {service}" if skipping else ways
+
+
+def _key(service: Object) -> ObjectKey:
+    return ObjectKey(service["namespace"], service["name"])
 
 
 def _service_url(service: Object) -> str:
     return f"https://{service['name']}.{service['namespace']}.svc:{service['port']}{service.get('path') or '/'}"
 
 
-@functools.lru_cache(maxsize=64)
-def _trust(bundle: str) -> ssl.SSLContext:
+def trusting(bundle: str) -> ssl.SSLContext:
+    """A new context that trusts a `caBundle`. Raises ValueError."""
     try:
         context = ssl.create_default_context(cadata=base64.b64decode(bundle).decode() or None)
     except (ssl.SSLError, ValueError, TypeError):
@@ -79,6 +102,9 @@ def _trust(bundle: str) -> ssl.SSLContext:
     context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
     context.hostname_checks_common_name = False
     return context
+
+
+_trust = functools.lru_cache(maxsize=64)(trusting)
 
 
 def wrong_kind(answer: Any, api_version: str, kind: str) -> str:

@@ -46,12 +46,15 @@ def add_cluster_options(parser: argparse.ArgumentParser) -> None:
     add("--program-env", action="append", metavar="NAME", help="pass this variable of yours on to programs")
     add("--program-network", choices=("auto", "shared", "private"), help="whether programs share this machine's")
     add(
+        "--map-service",
         "--webhook-service",
         dest="webhook_services",
         action=Pairs,
         metavar="NS/NAME=PORT",
-        help="call the webhooks behind that Service on this local port",
+        help="lead that Service to this local port",
     )
+    skipped = "pass over its webhooks and APIServices while it has no process; '*' is every Service"
+    add("--skip-service", dest="skip_services", action="append", metavar="NS/NAME", help=skipped)
     add("--config", type=Path, metavar="FILE", help="these options as YAML, and node pools")
     add("--data", type=Path, metavar="FILE", help="keep the cluster in this SQLite file (default: in memory)")
     add("--kubeconfig", type=Path, metavar="FILE", help="where to write the kubeconfig (default: a temporary file)")

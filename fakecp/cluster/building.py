@@ -105,11 +105,7 @@ def _wire(
     environment = dataclasses.replace(environment, real_delays=config.real_delays)
     # A user's program goes before one of ours that matches the same container.
     manager: Manager = Manager(client, environment, [each for one in reversed(extensions) for each in one.programs])
-    backend.webhooks.resolvers += [
-        functools.partial(webhook_services.mapped, config.webhook_services),
-        *([functools.partial(local_programs.address_of, manager)] if config.programs else []),
-        functools.partial(webhook_services.external, client),
-    ]
+    webhook_services.wire(config, backend, manager, credentials.front_proxy_pem)
     return ControlPlane(config.preset, server, credentials, registry, manager, extensions)
 
 

@@ -56,6 +56,7 @@ class Config(Settings):
     program_env: list[str] = field(default_factory=list)
     program_network: Literal["auto", "shared", "private"] = "auto"
     webhook_services: dict[str, int | str] = field(default_factory=dict)
+    skip_services: list[str] = field(default_factory=list)
     data: Path | None = None
     kubeconfig: Path | None = None
     host: str = "127.0.0.1"
@@ -82,9 +83,11 @@ class Config(Settings):
             raise UsageError(f"{odd[0]!r} is neither a host name in ASCII nor an address")
         if odd := [name for name in self.program_env if "=" in name]:
             raise UsageError(f"--program-env takes a variable's name, not {odd[0].partition('=')[0]}=...")
+        if odd := [name for name in self.skip_services if not re.fullmatch(r"\*|[^/:=]+/[^/:=]+", name)]:
+            raise UsageError(f"a service to skip is given as NAMESPACE/NAME or '*', not as {odd[0]}")
         for service, port in self.webhook_services.items():
             if not re.fullmatch("[^/:]+/[^/:]+=[0-9]{1,5}", f"{service}={port}") or not 0 < int(port) < 2**16:
-                raise UsageError(f"a webhook's service is given as NAMESPACE/NAME=PORT, not as {service}={port}")
+                raise UsageError(f"a service is given as NAMESPACE/NAME=PORT, not as {service}={port}")
 
 
 def _is_service_range(text: str) -> bool:

@@ -11,10 +11,8 @@ from typing import TYPE_CHECKING, Any
 from fakecp.api import meta
 from fakecp.api.errors import UsageError
 from fakecp.api.meta import ObjectKey
-from fakecp.api.resources import PODS, SERVICES
 from fakecp.calls.webhooks import Address
 from fakecp.cluster.config import Config
-from fakecp.domain import pods
 from fakecp.sdk.controller import Context, Controller, Host, Program
 from fakecp.sdk.extension import Extension
 from fakecp.sdk.process import Process
@@ -52,22 +50,6 @@ def _program(image: str, command: list[str], machine: Callable[[], "Machine"]) -
         return LocalCommand(context, process, command, machine())
 
     return dataclasses.replace(Program.by_image(image, start), answers_probes=True)
-
-
-def address_of(host: Host, service_key: ObjectKey, port: int) -> Address | None:
-    """A Service that selects a local command's pod leads to its target port. A ready pod goes first."""
-    from fakecp.controllers.local_commands.command import LocalCommand
-
-    spec = meta.dig(host.client.find(SERVICES, service_key), "spec") or {}
-    target = next((each["targetPort"] for each in spec.get("ports", ()) if each["port"] == port), None)
-    found = (host.client.find(PODS, meta.key(command.process.pod)) for command in host.running(LocalCommand))
-    for pod in sorted(filter(None, found), key=lambda pod: (meta.is_deleting(pod), not pods.is_ready(pod))):
-        if not (spec.get("selector") and meta.namespace(pod) == service_key.namespace):
-            continue
-        number = pods.port_number(pod, target) if spec["selector"].items() <= meta.labels(pod).items() else None
-        if number and (address := address_of_pod(host, meta.key(pod), number)):
-            return address
-    return None
 
 
 def address_of_pod(host: Host, pod_key: ObjectKey, port: int) -> Address | None:

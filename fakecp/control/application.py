@@ -11,6 +11,7 @@ from starlette.types import ASGIApp
 from fakecp.control.explaining import Explaining
 from fakecp.control.faults import Faults
 from fakecp.control.plane import ControlPlane
+from fakecp.control.reaching import Reaching
 from fakecp.control.requests import Requests
 from fakecp.control.snapshots import Snapshots
 from fakecp.control.steering import Steering
@@ -21,7 +22,7 @@ from fakecp.server.hooks import Hooks
 
 
 def of(plane: ControlPlane) -> ASGIApp:
-    parts = (Steering(plane), Snapshots(plane), Faults(plane), Requests(plane), Explaining(plane))
+    parts = (Steering(plane), Snapshots(plane), Faults(plane), Requests(plane), Explaining(plane), Reaching(plane))
     routes = [route for part in parts for route in part.routes()]
     routes += [_mounted(plane, route) for extension in plane.extensions for route in extension.routes]
     hooks = Hooks(plane.extensions, plane.manager, plane.resets)

@@ -11,6 +11,10 @@ from fakecp.auth.authentication import Authenticator
 from fakecp.auth.rbac import Rbac
 from fakecp.calls.webhooks import Webhooks
 from fakecp.registry.catalog import Catalog
+from fakecp.registry.reaching.api_services import ApiServices
+from fakecp.registry.reaching.commands import Commands
+from fakecp.registry.reaching.destinations import Destinations
+from fakecp.registry.reader import StoreReader
 from fakecp.registry.request import Reply, Request
 from fakecp.sdk.admission import AdmissionRequest
 from fakecp.sdk.clock import Clock
@@ -40,6 +44,11 @@ class Backend:
     resets: Resets
     node_agent: Callable[[], NodeAgent | None]
     webhooks: Webhooks = field(default_factory=Webhooks)
+
+    def __post_init__(self) -> None:
+        reader = StoreReader(self.store)
+        self.destinations, self.commands = Destinations(reader, self.resets), Commands(self.resets)
+        self.api_services = ApiServices(reader, self.catalog, self.destinations)
 
 
 class Handler:

@@ -16,8 +16,8 @@ def agent(backend: Backend) -> NodeAgent:
 
 
 def agent_of(backend: Backend, request: Request, pod: Object) -> NodeAgent:
-    """For a pod that is bound."""
-    node = pod["spec"]["nodeName"]
+    if not (node := pod["spec"].get("nodeName")):
+        raise BadRequest(f"pod {request.name} does not have a host assigned")
     if backend.store.collection("nodes").get(meta.ObjectKey("", node)) is None:
         # Upstream gives the node's name with the pod's resource.
         raise NotFound.of(request.resource, node)

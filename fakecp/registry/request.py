@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import Resource
 from fakecp.api.users import Access, User
+from fakecp.calls.connections import Connection
 from fakecp.registry.served import Served
 from fakecp.sdk.admission import AdmissionRequest, Operation
 from fakecp.sdk.protocols import PatchType
@@ -114,13 +115,4 @@ class Plain:
     code: int = 200
 
 
-@dataclass(slots=True)
-class Executed:
-    """A command's outcome, which the client takes over a WebSocket."""
-
-    stdout: str
-    stderr: str
-    exit_code: int
-
-
-Reply = Single | Listing | Events | Stream | Plain | Executed
+Reply = Single | Listing | Events | Stream | Plain | Connection

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import AsyncGenerator, Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from fakecp.api.meta import Object, ObjectKey
@@ -130,7 +130,14 @@ class NodeAgent(Protocol):
     def logs(self, pod: Object, container: str, options: LogOptions) -> AsyncGenerator[bytes, None]:
         """A refusal is raised at once, not by the iterator."""
 
-    def execute(self, pod: Object, container: str, command: Sequence[str]) -> CommandResult: ...
+    def require_running(self, pod: Object, container: str) -> None:
+        """Refuses a connection to that container or, without one, to the pod."""
+
+    def execute(self, pod: Object, container: str, command: Sequence[str]) -> CommandResult | None:
+        """The scripted reply, if there is one."""
+
+    def files(self, pod: Object, container: str) -> Mapping[str, bytes]:
+        """What the container has mounted, by absolute path."""
 
     def page(self, node: Object, path: str) -> Object | str:
         """What the kubelet's own server has at this path: JSON or text."""

@@ -15,7 +15,19 @@ from fakecp.api.users import Access, User
 from fakecp.auth import impersonation
 from fakecp.auth.authentication import Authenticator
 from fakecp.registry.registry import Registry
-from fakecp.server import control, discovery, health, issuer, negotiation, openapi, page, paths, responses, stamping
+from fakecp.server import (
+    control,
+    discovery,
+    elsewhere,
+    health,
+    issuer,
+    negotiation,
+    openapi,
+    page,
+    paths,
+    responses,
+    stamping,
+)
 from fakecp.server.hooks import Hooks
 from fakecp.server.metrics import Metrics
 from fakecp.server.resources import ResourceEndpoint
@@ -51,7 +63,9 @@ class Gate:
                 # The page has a credential of its own, and its routes check that.
                 if not f"{scope['path']}/".startswith(f"{page.PATH}/"):
                     self._registry.authorize(_access(user, scope.get("method", "GET"), path))
-                await self._app(scope, receive, send)
+                apis = self._registry.backend.api_services
+                api = elsewhere.api_service(apis, path)
+                await (await elsewhere.forward(apis, api, scope, receive) if api else self._app)(scope, receive, send)
         except ClientDisconnect:
             pass
         except impersonation.NoUser as error:
@@ -78,8 +92,8 @@ def build(
     catalog, metrics = registry.backend.catalog, Metrics(registry.backend)
     return Starlette(
         routes=[
-            *discovery.routes(catalog),
-            *openapi.routes(catalog),
+            *discovery.routes(catalog, registry.backend.api_services),
+            *openapi.routes(catalog, registry.backend.api_services),
             *health.routes(hooks.readiness_checks, metrics),
             metrics.route(),
             *issuer.routes(authenticator.accounts),

@@ -7,19 +7,22 @@ from starlette.routing import Route
 from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.registry.catalog import Catalog
+from fakecp.registry.reaching.api_services import ApiServices
 from fakecp.registry.served import Served
-from fakecp.server import negotiation, responses, routing
+from fakecp.server import elsewhere, negotiation, responses, routing
 
 _AGGREGATED = ("apidiscovery.k8s.io", "v2", "APIGroupDiscoveryList")
 
 
-def routes(catalog: Catalog) -> list[Route]:
+def routes(catalog: Catalog, apis: ApiServices) -> list[Route]:
     async def root(request: Request) -> Response:
         form = negotiation.choose(request.headers.get("accept", ""), frozenset([_AGGREGATED]))
         is_core = request.url.path == "/api"
-        groups = {name: versions for name, versions in catalog.groups().items() if is_core == (not name)}
+        every = elsewhere.groups(apis, catalog.groups())
+        groups = {name: versions for name, versions in every.items() if is_core == (not name)}
         if form.converted_to:
-            response = responses.encoded(_aggregated(catalog, groups), form.media)
+            remote = {} if is_core else await elsewhere.described_versions(apis)
+            response = responses.encoded(_aggregated(catalog, groups, remote), form.media)
             response.headers["Content-Type"] += ";g={};v={};as={}".format(*_AGGREGATED)
         elif is_core:
             addresses = [{"clientCIDR": "0.0.0.0/0", "serverAddress": request.url.netloc}]
@@ -33,9 +36,9 @@ def routes(catalog: Catalog) -> list[Route]:
 
     async def group(request: Request) -> Response:
         name = request.path_params["group"]
-        if name not in catalog.groups():
+        if name not in (groups := elsewhere.groups(apis, catalog.groups())):
             raise routing.unknown(catalog, name)
-        return _reply(request, {"kind": "APIGroup", "apiVersion": "v1"} | _group(name, catalog.groups()[name]))
+        return _reply(request, {"kind": "APIGroup", "apiVersion": "v1"} | _group(name, groups[name]))
 
     async def resources(request: Request) -> Response:
         name = request.path_params.get("group", "")
@@ -75,12 +78,12 @@ def _published(entry: Object) -> Object:
     return {name: value for name, value in entry.items() if name not in ("type", "columns")}
 
 
-def _aggregated(catalog: Catalog, groups: dict[str, list[str]]) -> Object:
+def _aggregated(catalog: Catalog, groups: dict[str, list[str]], remote: dict[tuple[str, str], Object]) -> Object:
     """Everything in one answer, which spares kubectl a request for each version of each group."""
 
     def version(group: str, name: str) -> Object:
         resources = [_aggregated_resource(served) for served in catalog.in_version(group, name)]
-        return {"version": name, "resources": resources, "freshness": "Current"}
+        return remote.get((group, name)) or {"version": name, "resources": resources, "freshness": "Current"}
 
     items = [
         {"metadata": {"name": group} if group else {}, "versions": [version(group, name) for name in versions]}

@@ -31,7 +31,7 @@ class _Connection(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         certificate = transport.get_extra_info("ssl_object").getpeercert(binary_form=True)
-        self.app_state = {"hang_up": transport.abort, "certificate": certificate}
+        self.app_state = {"hang_up": transport.abort, "transport": transport, "certificate": certificate}
 
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
@@ -39,6 +39,9 @@ class _Connection(HttpToolsProtocol):
             self._head_bytes += len(data)
             if self._head_bytes > MAX_HEAD_BYTES and not self.transport.is_closing():
                 self.send_400_response(f"The headers are larger than {MAX_HEAD_BYTES} bytes.")
+
+    def _unsupported_upgrade_warning(self) -> None:
+        """The application sees to upgrades other than to a WebSocket."""
 
     def on_message_begin(self) -> None:
         self._head_bytes = 0
@@ -85,6 +88,10 @@ async def serving(app: ASGIApp, listening: socket.socket, serving_pem: str, clie
             app,
             http=_Connection,
             ws=cast(type[asyncio.Protocol], _web_socket),
+            # As upstream, which never hangs up on a client that is too busy to answer a ping.
+            ws_ping_interval=None,
+            ws_per_message_deflate=False,
+            ws_max_size=32 * 2**20,
             lifespan="off",
             interface="asgi3",
             ssl_certfile=pem.name,

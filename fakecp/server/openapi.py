@@ -14,8 +14,9 @@ from starlette.routing import Route
 from fakecp.api.meta import Object
 from fakecp.registry import patching
 from fakecp.registry.catalog import Catalog
+from fakecp.registry.reaching.api_services import ApiServices
 from fakecp.registry.served import Served
-from fakecp.server import openapi_schemas, responses
+from fakecp.server import elsewhere, openapi_schemas, responses
 from fakecp.server.negotiation import JSON
 from fakecp.server.openapi_schemas import GVK, Schemas
 
@@ -48,11 +49,12 @@ _VERBS = {
 }
 
 
-def routes(catalog: Catalog) -> list[Route]:
+def routes(catalog: Catalog, apis: ApiServices) -> list[Route]:
     async def index(request: Request) -> Response:
         groups = catalog.groups().items()
         found = [f"apis/{group}/{version}" if group else f"api/{version}" for group, each in groups for version in each]
-        return responses.json({"paths": {path: {"serverRelativeURL": f"/openapi/v3/{path}"} for path in found}})
+        own = {path: {"serverRelativeURL": f"/openapi/v3/{path}"} for path in found}
+        return responses.json({"paths": own | await elsewhere.openapi_paths(apis)})
 
     async def document(request: Request) -> Response:
         served = catalog.in_version(request.path_params.get("group", ""), request.path_params["version"])

@@ -10,11 +10,12 @@ from starlette.responses import Response
 from fakecp.api import field
 from fakecp.api.errors import BadRequest, StatusError
 from fakecp.api.meta import Object
+from fakecp.calls.connections import Connection
 from fakecp.gocompat import go_json
 from fakecp.registry import scaling
-from fakecp.registry.request import Events, Executed, Listing, Plain, Reply, Request, Single, Stream, WatchEvent
+from fakecp.registry.request import Events, Listing, Plain, Reply, Request, Single, Stream, WatchEvent
 from fakecp.sdk.clock import Clock
-from fakecp.server import channels, negotiation, responses
+from fakecp.server import negotiation, responses
 from fakecp.server.negotiation import JSON, YAML, Form
 
 
@@ -28,8 +29,7 @@ class Renderer:
             return responses.Streamed(reply.chunks, media_type=reply.content_type)
         if isinstance(reply, Plain):
             return Response(reply.body, reply.code, media_type=reply.content_type)
-        if isinstance(reply, Executed):
-            return channels.Channels(reply)
+        assert not isinstance(reply, Connection)
         if isinstance(reply, Events):
             negotiation.check_streamable(self._form)
             return responses.Streamed(self._event_lines(reply), media_type=JSON)

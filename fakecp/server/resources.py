@@ -10,11 +10,12 @@ from starlette.types import Receive, Scope, Send
 from fakecp.api import meta
 from fakecp.api.errors import StatusError
 from fakecp.api.users import Access, User
+from fakecp.calls.connections import Connection
 from fakecp.registry import options
 from fakecp.registry.registry import Registry
 from fakecp.registry.request import Events, Listing, Request, Single
 from fakecp.sdk.serving import Answered
-from fakecp.server import decoding, negotiation, paths, responses, routing
+from fakecp.server import decoding, elsewhere, negotiation, paths, responses, routing
 from fakecp.server.hooks import Hooks
 from fakecp.server.metrics import Metrics
 from fakecp.server.negotiation import PROTOBUF, Form
@@ -39,23 +40,20 @@ class ResourceEndpoint:
         access = access_of(user, target, scope.get("method", "GET"), query)
         warnings: list[str] = []
         resets = self._traffic.resets
-        request = None
+        request, apis = None, self._registry.backend.api_services
         try:
             self._authorize(access)
-            scope["request"] = request = self._request(user, access.verb, target, query)
-            request.user_agent, request.warnings = agent, warnings
-            request.query_string = query_string
-            form = negotiation.for_request(headers.get("accept", ""), request)
-            if request.verb not in ("get", "list", "watch") and request.subresource not in _CONNECTIONS:
-                decoding.attach_body(request, headers.get("content-type", ""), await decoding.read_body(receive))
-                access.name = access.name or str(meta.dig(request.body, "metadata", "name") or "")
-
-            async def answer() -> Response:
-                scope["outcome"] = reply = await self._registry.execute(request)
-                if form.media == PROTOBUF and isinstance(reply, Single | Listing | Events):
-                    return self._in_protobuf(request, form, reply)
-                return Renderer(request, form, self._registry.backend.clock).response(reply)
-
+            if api := elsewhere.api_service(apis, scope["path"]):
+                answer = functools.partial(elsewhere.forward, apis, api, scope, receive)
+            else:
+                scope["request"] = request = self._request(user, access.verb, target, query)
+                request.user_agent, request.warnings = agent, warnings
+                request.query_string = query_string
+                form = negotiation.for_request(headers.get("accept", ""), request)
+                if request.verb not in ("get", "list", "watch") and request.subresource not in _CONNECTIONS:
+                    decoding.attach_body(request, headers.get("content-type", ""), await decoding.read_body(receive))
+                    access.name = access.name or str(meta.dig(request.body, "metadata", "name") or "")
+                answer = functools.partial(self._execute, request, form, scope, receive)
             response = await self._traffic.disturb(access, agent, answer)
         except StatusError as error:
             scope["outcome"] = error
@@ -71,6 +69,14 @@ class ResourceEndpoint:
         with self._metrics.counting(request, access.name, code):
             await self._traffic.deliver(access, response, scope, receive, send)
 
+    async def _execute(self, request: Request, form: Form, scope: Scope, receive: Receive) -> Response:
+        scope["outcome"] = reply = await self._registry.execute(request)
+        if isinstance(reply, Connection):
+            return await elsewhere.connect(self._registry.backend, reply, scope, receive)
+        if form.media == PROTOBUF and isinstance(reply, Single | Listing | Events):
+            return self._in_protobuf(request, form, reply)
+        return Renderer(request, form, self._registry.backend.clock).response(reply)
+
     @functools.cached_property
     def _in_protobuf(self) -> Callable[[Request, Form, Single | Listing | Events], Response]:
         from fakecp.server import protobuf_replies
@@ -85,8 +91,10 @@ class ResourceEndpoint:
             self._registry.authorize(access)
 
     def _request(self, user: User, verb: str, target: Target, query: dict[str, str]) -> Request:
+        # A proxy also takes OPTIONS, which is no verb.
+        verb = verb or ("get" if target.subresource == "proxy" else "")
         served = routing.find(self._registry.backend.catalog, verb, target)
-        if query:
+        if query and target.subresource != "proxy":
             options.check_common(verb, query)
         name = "" if verb == "create" and not target.subresource else target.name
         return Request(user, verb, served, target.namespace, name, target.subresource, query, rest=target.rest)

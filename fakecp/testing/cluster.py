@@ -25,6 +25,7 @@ from fakecp.testing.connection import ClusterError, Connection, escaped
 from fakecp.testing.faults import ClusterFaults
 from fakecp.testing.objects import Objects, Overdue
 from fakecp.testing.process import ServerProcess
+from fakecp.testing.reaching import ClusterExec, ClusterPorts
 from fakecp.testing.requests import ClusterRequests
 from fakecp.testing.snapshots import ClusterSnapshots
 
@@ -85,6 +86,7 @@ class Cluster:
         self.clock, self.faults = ClusterClock(connection), ClusterFaults(connection)
         self.snapshots, self.requests = ClusterSnapshots(connection), ClusterRequests(connection)
         self.behaviours = ClusterBehaviours(connection)
+        self.ports, self.exec = ClusterPorts(connection), ClusterExec(connection)
         self._cleanups = contextlib.ExitStack()
         self._cleanups.callback(connection.close)
 

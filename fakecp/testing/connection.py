@@ -10,9 +10,12 @@ import threading
 import urllib.parse
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
+
+if TYPE_CHECKING:
+    from websockets.asyncio.client import ClientConnection
 
 TIMEOUT_SECONDS = 600
 USER_AGENT = "fakecp-test-kit"
@@ -36,7 +39,7 @@ def is_absence(error: ClusterError) -> bool:
 
 class Connection:
     def __init__(self, server: str, authority: str, tls: ssl.SSLContext, authorization: Callable[[], str]) -> None:
-        self.server, self.authority = server, authority
+        self.server, self.authority, self._tls = server, authority, tls
         self.steerable = True
         url = urllib.parse.urlsplit(server)
         self._prefix, self._authorization = url.path.rstrip("/"), authorization
@@ -96,9 +99,27 @@ class Connection:
         return answer
 
     def control(self, method: str, route: str, body: Any = None) -> Any:
+        return self.request(method, self._control_path(route), body)
+
+    async def web_socket(self, route: str) -> ClientConnection:
+        """To a route of the control API. The threaded client would share a TLS socket between threads."""
+        from websockets import exceptions
+        from websockets.asyncio.client import connect
+
+        url = "wss" + self.server.removeprefix("https").rstrip("/") + self._control_path(route)
+        headers = {"Authorization": self._authorization()}
+        plain: dict[str, Any] = {"proxy": None, "ping_interval": None, "max_size": None}
+        try:
+            return await connect(url, ssl=self._tls, additional_headers=headers, open_timeout=TIMEOUT_SECONDS, **plain)
+        except exceptions.InvalidStatus as error:
+            raise ClusterError((status := orjson.loads(error.response.body))["message"], status) from None
+        except (OSError, exceptions.WebSocketException) as error:
+            raise ClusterError(f"no answer from {self.server}: {error}") from None
+
+    def _control_path(self, route: str) -> str:
         if not self.steerable:
             raise ControlMissing(f"{self.server} does not offer this user fakecp's control `{route}`")
-        return self.request(method, f"/fakecp/v1/{route}", body)
+        return f"/fakecp/v1/{route}"
 
     def _exchange(self, method: str, url: str, body: bytes | None, headers: dict[str, str]) -> tuple[int, bytes, bool]:
         with self._turn:

@@ -34,7 +34,7 @@ async def ask(caller: webhooks.Webhooks, hook: Object, view: View, *, mutating: 
         if response is not None:
             response = _decoded(response)
     except CallError as error:
-        raise CallError(f"failed to call webhook: {error}") from None
+        raise type(error)(f"failed to call webhook: {error}") from None
     if response is None:
         raise CallError("received invalid webhook response: webhook response was absent")
     if version == "v1" and (problem := _problem(answer, response, uid, mutating)):

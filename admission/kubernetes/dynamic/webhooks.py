@@ -11,7 +11,7 @@ from fakecp.api.errors import Forbidden, InternalError, StatusError
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
 from fakecp.api.resources import MUTATING_WEBHOOKS
-from fakecp.calls.webhooks import CallError
+from fakecp.calls.webhooks import CallError, NoProcess
 from fakecp.sdk.admission import AdmissionRequest
 from fakecp.sdk.plugin import PluginContext
 
@@ -88,6 +88,9 @@ def _conditions_hold(context: PluginContext, hook: Object, view: View) -> bool:
 
 
 async def _ask(context: PluginContext, hook: Object, view: View, *, mutating: bool) -> list[Object]:
+    if context.webhooks.skips(hook["clientConfig"]):
+        view.request.remarks.append(f"Skipped: webhook {quote(hook['name'])} has no process")
+        return []
     try:
         return await reviews.ask(context.webhooks, hook, view, mutating=mutating)
     except CallError as error:
@@ -95,6 +98,8 @@ async def _ask(context: PluginContext, hook: Object, view: View, *, mutating: bo
         if hook["failurePolicy"] != "Ignore":
             raise InternalError.of(failure) from None
         view.request.remarks.append(f"Ignored: {failure}")
+        if isinstance(error, NoProcess):
+            view.request.warnings.append(f"ignored by its failurePolicy: {failure}")
         return []
 
 

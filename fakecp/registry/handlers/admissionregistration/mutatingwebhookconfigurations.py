@@ -1,0 +1,3 @@
+from fakecp.registry.service_warnings import NamesServices
+
+HANDLER = NamesServices
