@@ -19,9 +19,14 @@ class Signer:
     @cached_property
     def _key(self) -> ec.EllipticCurvePrivateKey | rsa.RSAPrivateKey:
         key = serialization.load_pem_private_key(self._key_pem.encode(), None, unsafe_skip_rsa_key_validation=True)
-        if not isinstance(key, ec.EllipticCurvePrivateKey | rsa.RSAPrivateKey):
-            raise ValueError("the key is neither ECDSA nor RSA")
-        return key
+        if isinstance(key, ec.EllipticCurvePrivateKey) and key.curve.name in _BY_CURVE:
+            return key
+        if isinstance(key, rsa.RSAPrivateKey):
+            return key
+        raise ValueError("the key is neither RSA nor ECDSA on P-256, P-384 or P-521")
+
+    def public_key(self) -> ec.EllipticCurvePublicKey | rsa.RSAPublicKey:
+        return self._key.public_key()
 
     @property
     def algorithm(self) -> str:

@@ -7,12 +7,12 @@ from pathlib import Path
 from fakecp.api.errors import UsageError
 
 
-def write(path: Path, text: str) -> None:
+def write(path: Path, text: str, mode: int = 0o600) -> None:
     """Atomically, and for its owner alone."""
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".fakecp-") as folder:
             draft = Path(folder, "draft")
-            draft.touch(0o600)
+            draft.touch(mode)
             draft.write_text(text, encoding="utf-8")
             os.replace(draft, path)
     except OSError as error:
