@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: run test lint tools bench conformance tables
+.PHONY: run test lint vet tools bench conformance tables
 
 run: $(VENV)/.installed
 	$(VENV)/bin/fakecp up --kubeconfig fakecp.kubeconfig $(ARGS)
@@ -15,6 +15,12 @@ lint: $(VENV)/.installed-dev
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports
+
+# Installs Go into .tools unless it is on the PATH. It also compiles what the Go tests need.
+vet: tools
+	go version || micromamba install --yes --quiet --prefix $(CURDIR)/.tools --channel conda-forge 'go-nocgo>=1.24'
+	! gofmt -l bench e2e examples | grep .
+	cd examples/go-operator && go vet ./... && go vet -tags fakecp,kubeconfig ./... && go vet ../../bench/envtest_start.go
 
 # kubectl, helm, oc and the reference server. Needs micromamba.
 tools: .tools/.installed

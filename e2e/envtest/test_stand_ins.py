@@ -111,7 +111,7 @@ def test_flags_are_honoured(plane_of, assets):
         service_cluster_ip_range="10.1.2.0/28",
         v=4,
     )
-    pod = plane.request("POST", f"{DEFAULT}/pods", manifests.pod("web", image="web:1"), user="CN=jane")
+    pod = plane.request("POST", f"{DEFAULT}/pods", manifests.pod("web"), user="CN=jane")
     assert pod["spec"]["containers"][0]["imagePullPolicy"] == "Always"
     assert "batch" not in [group["name"] for group in plane.request("GET", "/apis")["groups"]]
     service = plane.request("POST", f"{DEFAULT}/services", named("web", spec={"ports": [{"port": 80}]}))

@@ -11,8 +11,8 @@ class AuthFlags:
 
     client_authorities: str = ""
     """Trusted besides the cluster's own."""
-    publishes_own_authorities: bool = True
-    """Whether extension-apiserver-authentication names the cluster's and the front proxy's."""
+    is_bare: bool = False
+    """As kube-apiserver alone: it publishes no authority of its own, and grants no rights to an absent kubelet."""
     issuers: tuple[str, ...] = (ISSUER,)
     """Of service accounts' tokens. The first is written into new ones."""
     audiences: tuple[str, ...] = ()

@@ -23,6 +23,7 @@ from fakecp.cluster.seeding import Seeding
 from fakecp.control import dumps, progress
 from fakecp.control.explain import node_history, pod_history
 from fakecp.control.plane import ControlPlane
+from fakecp.controllers.kubelet.extension import KUBELET
 from fakecp.controllers.runtime.manager import Manager
 from fakecp.gocompat import times
 from fakecp.registry.catalog import Catalog
@@ -60,6 +61,8 @@ async def build(config: Config, log: RevisionLog, server: str, auth: AuthFlags) 
     ]
     controllers = choosing.controllers(offered, config.controllers)
     extensions = [each for each in offered if each.needs in ("", *(entry.name for entry in controllers))]
+    if auth.is_bare and KUBELET.name not in (entry.name for entry in controllers):
+        extensions.remove(KUBELET)
     plane = _wire(config, extensions, log, server, credentials, auth)
     try:
         await _start(plane, config, extensions, [certificates.publisher(credentials, auth), *controllers])

@@ -31,7 +31,7 @@ def publisher(credentials: Credentials, flags: AuthFlags) -> ControllerEntry:
 
 
 def _published(credentials: Credentials, flags: AuthFlags) -> dict[str, str]:
-    if not flags.publishes_own_authorities:
+    if flags.is_bare:
         return trust.published(flags.client_authorities, "", "")
     clients = credentials.authority + flags.client_authorities
     return trust.published(clients, credentials.front_proxy_authority, FRONT_PROXY_CLIENT)

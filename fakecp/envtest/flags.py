@@ -116,7 +116,7 @@ class Flags:
             raise UsageError(f"--authorization-mode={odd[0]} is not implemented; these are: RBAC, AlwaysAllow")
         return AuthFlags(
             client_authorities=self._client_authorities(),
-            publishes_own_authorities=not is_bare,
+            is_bare=is_bare,
             issuers=tuple(self.given.get("service-account-issuer", AuthFlags.issuers)),
             audiences=tuple(self.items("api-audiences")),
             signing_key=self._signing_key(),
