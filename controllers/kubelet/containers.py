@@ -59,7 +59,7 @@ class Stop:
     deadline: float
     hook_ends_at: float | None
     cause: str
-    """What the container did wrong, unless its pod is ending."""
+    """What the container did wrong. Empty if its pod is ending or its spec has changed."""
     signalled_at: float | None = None
 
 

@@ -113,8 +113,7 @@ class Step:
     def _exit_if_due(self, container: Container, run: Run) -> bool:
         self._show_logs(container)
         if run.image != container.image and run.id.startswith(RUNTIME) and container.role is not Role.INIT:
-            restart(self._state, container, self._now, "definition changed, will be restarted")
-            return True
+            restart(self._look, container, "definition changed, will be restarted")
         out_of_memory = self._is_out_of_memory(container)
         code = KILLED if out_of_memory else self._exit_code(container, run)
         if code is None and run.stop:
@@ -122,6 +121,9 @@ class Step:
         if code is None:
             return False
         self._finish(container, run, code, "OOMKilled" if out_of_memory else "")
+        if run.stop and not run.stop.cause:
+            container.restart_at = self._now
+            return True
         if code or run.stop:
             how = f"{run.stop.cause}, was stopped and exited" if run.stop else "exited"
             how = "was killed for using more memory than its limit" if out_of_memory else f"{how} with code {code}"
@@ -198,8 +200,8 @@ class Step:
             prober.probe(self._look, container, run)
 
 
-def restart(state: PodState, container: Container, now: float, why: str) -> None:
+def restart(look: Look, container: Container, why: str) -> None:
     """Whatever the restart policy says, and without a back-off."""
-    state.note("Killing", f"Container {container.name} {why}", container)
-    container.finish(now, 0)
-    container.restart_at = now
+    if container.run and container.run.stop is None:
+        deadline = look.now + grace_period(look.state)
+        stopping.begin(look, container, container.run, f"Container {container.name} {why}", deadline)

@@ -59,12 +59,11 @@ class PodSync:
 
     async def _step(self, state: PodState, node: NodeState) -> float | None:
         self._fleet.house(state, node)
-        now = self._clock.now()
+        look = Look(state, self._clock.now(), self._context.environment.real_delays)
         if state.ending is None and not state.is_foreign:
-            resize.attempt(state, node, now)
+            resize.attempt(look, node)
         # A copy of a cluster seldom holds its Secrets, so the nodes of one do not wait for them.
         sources = Sources(self._client, state, lenient=not node.has_own_runtime)
-        look = Look(state, now, self._context.environment.real_delays)
         lifecycle.Step(look, node, sources, self._fleet.pod_addresses.take).take()
         self._fleet.waiting.pop(state.key, None)
         if state.missing:

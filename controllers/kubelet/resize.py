@@ -6,12 +6,14 @@ from fakecp.api import meta
 from fakecp.api.meta import Object
 from fakecp.controllers.kubelet import admission, lifecycle
 from fakecp.controllers.kubelet.containers import Container
+from fakecp.controllers.kubelet.look import Look
 from fakecp.controllers.kubelet.node_state import NodeState
 from fakecp.controllers.kubelet.pod_state import PodState
 from fakecp.domain import pods
 
 
-def attempt(state: PodState, node: NodeState, now: float) -> None:
+def attempt(look: Look, node: NodeState) -> None:
+    state = look.state
     changed = {
         container: spec.get("resources", {})
         for _, spec in pods.containers(state.pod)
@@ -30,7 +32,7 @@ def attempt(state: PodState, node: NodeState, now: float) -> None:
         return
     for container, resources in changed.items():
         if container.is_running and _needs_restart(container, resources):
-            lifecycle.restart(state, container, now, "resize requires restart")
+            lifecycle.restart(look, container, "resize requires restart")
         container.spec = container.spec | {"resources": resources}
     state.allocate()
     state.note("ResizeCompleted", f"Pod resize completed: {_summary(state.pod)}")

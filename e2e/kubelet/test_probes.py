@@ -142,6 +142,16 @@ def test_a_pre_stop_sleep_is_kept_only_with_real_delays(node, hook):
     assert node.names() == []
 
 
+def test_a_new_image_starts_after_the_old_ones_pre_stop_hook(node):
+    hooked = container() | {"lifecycle": {"preStop": {"sleep": {"seconds": 5}}}}
+    for image in ("app:1", "app:2"):
+        node.run("p", hooked | {"image": image}, restartPolicy="Never", steer=REAL)
+    node.wait(seconds=4)
+    assert container_status(node.pod("p"))["image"] == "app:1"
+    node.wait(seconds=1)
+    assert (container_status(node.pod("p"))["image"], state(node.pod("p"))) == ("app:2", "running")
+
+
 def test_a_post_start_sleep_holds_up_the_containers_after_it(node):
     node.run("p", container() | {"lifecycle": {"postStart": {"sleep": {"seconds": 5}}}}, container("b"), steer=REAL)
     node.wait(seconds=4)

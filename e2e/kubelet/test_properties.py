@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from e2e.kubelet.stage import CRITICAL, GI, MI, Stage, container
 from fakecp.api import quantity
-from fakecp.controllers.kubelet import eviction, thresholds
+from fakecp.controllers.kubelet import eviction, prober, thresholds
 from fakecp.controllers.kubelet.behaviours import Behaviours
+from fakecp.controllers.kubelet.look import Look
 from fakecp.controllers.kubelet.pod_state import PodState
 from fakecp.controllers.kubelet.pressure import Level
 from fakecp.domain import pods, resource_lists
@@ -91,3 +92,44 @@ def test_eviction_stops_as_soon_as_the_pressure_is_relieved(fake_cluster, tenant
     assert set(victims) <= evictable if relieved else set(victims) == evictable
     assert free + sum(used[name] for name in victims[:-1]) < 500 + reclaim
     assert (stage.taints() == set()) == relieved
+
+
+def readiness_by_polling(probe, passes_at, seconds):
+    """A prober that never pauses."""
+    ready, last, streak = False, None, 0
+    for now in range(seconds):
+        if now % probe["periodSeconds"] == 0 and now >= probe["initialDelaySeconds"]:
+            passed = passes_at(now)
+            last, streak = passed, streak + 1 if passed == last else 1
+            if streak >= probe["successThreshold" if passed else "failureThreshold"]:
+                ready = passed
+        yield ready
+
+
+@settings(max_examples=200)
+@given(
+    st.fixed_dictionaries(
+        {name: st.integers(1, 4) for name in ("periodSeconds", "successThreshold", "failureThreshold")}
+        | {"initialDelaySeconds": st.integers(0, 9), "httpGet": st.just({"port": 80})}
+    ),
+    st.dictionaries(st.integers(0, 40), st.sampled_from(["pass", "500", "refused"]), min_size=1, max_size=8),
+    st.sets(st.integers(0, 60)),
+)
+def test_pausing_a_probe_changes_nothing_and_ends_in_rest(probe, outcomes, extra_looks):
+    timeline = ",".join(f"{at}s={outcome}" for at, outcome in sorted(outcomes.items()))
+    annotations = {"fakecp.test/readiness-probe": timeline}
+    spec = {"containers": [{"name": "app", "readinessProbe": probe}]}
+    pod = {"metadata": {"name": "p", "uid": "1", "annotations": annotations}, "spec": spec, "status": {}}
+    state = PodState(pod, (), Behaviours(journal=None), now=0)
+    app, wake, seen = state.containers["app"], 0, []
+    app.start("1", 0)
+    for now in range(61):
+        if now == wake or now in extra_looks:
+            prober.probe(look := Look(state, now, real_delays=True), app, app.run)
+            wake = look.wake
+        seen.append(app.ready)
+
+    def passes_at(now):
+        return outcomes.get(max((at for at in outcomes if at <= now), default=None), "pass") == "pass"
+
+    assert (seen, wake) == (list(readiness_by_polling(probe, passes_at, 61)), None)
