@@ -35,8 +35,10 @@ def release(config: Config, log: RevisionLog) -> releases.Release:
 
 
 def _shaping_options(config: Config) -> dict[str, str]:
-    from fakecp.files import manifests
+    dump = None
+    if config.load:
+        from fakecp.files import manifests
 
-    dump = config.load and manifests.read_file(config.load)
+        dump = manifests.read_file(config.load)
     given = {"--nodes": config.nodes, "nodePools": config.node_pools or None, "--load": dump}
     return {name: hashlib.sha256(orjson.dumps(value)).hexdigest() for name, value in given.items() if value is not None}
