@@ -40,20 +40,21 @@ class Faults:
     async def _add(self, request: Request) -> Object:
         fault = await control.body_as(AskedFault, request)
         self._check_resource(fault)
-        return self._describe(self.plane.traffic.faults.add(fault))
+        return self._describe(self.plane.traffic.faults.add(fault, self.plane.store.revision))
 
     async def _list(self, request: Request) -> list[Object]:
         return [self._describe(identifier) for identifier in self.plane.traffic.faults.armed]
 
     async def _clear(self, request: Request) -> None:
-        self.plane.traffic.faults.armed.clear()
+        faults = self.plane.traffic.faults
+        faults.remove(*faults.armed)
 
     async def _remove(self, request: Request) -> Object:
         identifier, armed = request.path_params["id"], self.plane.traffic.faults.armed
         if identifier not in armed:
             raise NotFound(f"there is no fault {identifier}")
         last = self._describe(identifier)
-        del armed[identifier]
+        self.plane.traffic.faults.remove(identifier)
         return last
 
     async def _close_watches(self, request: Request) -> Object:

@@ -6,6 +6,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from fakecp.api.meta import Object
+from fakecp.control.operators.routes import Operators
 from fakecp.control.plane import ControlPlane
 from fakecp.files.settings import Settings
 from fakecp.gocompat import times
@@ -34,7 +35,7 @@ class Steering:
     """The control API's routes for time and state."""
 
     def __init__(self, plane: ControlPlane) -> None:
-        self.plane = plane
+        self.plane, self._operators = plane, Operators(plane)
 
     def routes(self) -> Iterable[BaseRoute]:
         yield control.route("POST", "settle", self._settle)
@@ -45,11 +46,13 @@ class Steering:
         yield control.route("POST", "clock/freeze", self._freeze)
         yield control.route("POST", "clock/resume", self._resume)
         yield control.route("GET", "failures", self._failures)
+        yield from self._operators.routes()
 
     async def _settle(self, request: Request) -> None:
         asked = await control.body_as(Settle, request)
         async with self.plane.steering:
             await self.plane.manager.settle(asked.timeout_seconds)
+        await self._operators.settle(asked.timeout_seconds)
 
     async def _reset(self, request: Request) -> None:
         async with self.plane.steering:
@@ -63,8 +66,10 @@ class Steering:
 
     async def _advance(self, request: Request) -> Object:
         asked = await control.body_as(Advance, request)
+        await self._operators.before_step("advance", "clock")
         async with self.plane.steering:
             await self.plane.advance(asked.seconds, asked.timeout_seconds)
+        await self._operators.settle(asked.timeout_seconds)
         return await self._clock(request)
 
     async def _freeze(self, request: Request) -> Object:

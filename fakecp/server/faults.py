@@ -1,6 +1,8 @@
 """Failures that a test asks for, and which request meets which."""
 
+import asyncio
 import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -47,10 +49,25 @@ class Fault(Match):
     """Hang up before or after the commit."""
     times: int | None = None
     """None is until cleared."""
+    hold: bool = False
+    """Watches, open ones too, get no events until the fault is cleared."""
+    lag: float = 0.0
+    """Real seconds by which their events come late."""
+    stale: bool = False
+    """A list that allows an older state gets that in which the fault was added."""
+
+    @property
+    def stages_view(self) -> bool:
+        return bool(self.hold or self.lag or self.stale)
 
     def __post_init__(self) -> None:
+        fails = bool(self.status or self.delay or self.drop)
         rules = {
-            "a fault needs a status, a delay or a drop": bool(self.status or self.delay or self.drop),
+            "a fault needs a status, a delay or a drop; or hold, lag or stale": fails or self.stages_view,
+            "hold, lag and stale take no verb, status, delay, drop or times": not self.stages_view
+            or not (fails or self.verb or self.times),
+            "a fault has hold or lag, not both": not (self.hold and self.lag),
+            f"lag must lie between 0 and {MAX_DELAY_SECONDS} seconds": 0 <= self.lag <= MAX_DELAY_SECONDS,
             "a fault has a status or a drop, not both": not (self.status and self.drop),
             "status must lie between 400 and 599": self.status is None or 400 <= self.status <= 599,
             "retryAfter needs a status and at least 1 second": self.retry_after is None
@@ -74,6 +91,8 @@ class Fault(Match):
 @dataclass
 class Armed:
     fault: Fault
+    revision: int = 0
+    """The store's, when it was added."""
     hits: int = 0
 
 
@@ -81,18 +100,29 @@ class Faults:
     def __init__(self) -> None:
         self.armed: dict[int, Armed] = {}
         """A spent fault stays, so that a test can see that it was met."""
+        self.lifted = asyncio.Event()
+        """Set, and replaced, when a fault is removed."""
         self._ids = itertools.count(1)
 
-    def add(self, fault: Fault) -> int:
+    def add(self, fault: Fault, revision: int = 0) -> int:
         if len(self.armed) >= MAX_FAULTS:
             raise BadRequest(f"there may be {MAX_FAULTS} faults at most: clear some")
-        self.armed[identifier := next(self._ids)] = Armed(fault)
+        self.armed[identifier := next(self._ids)] = Armed(fault, revision)
         return identifier
 
+    def remove(self, *identifiers: int) -> None:
+        for identifier in identifiers:
+            self.armed.pop(identifier, None)
+        self.lifted.set()
+        self.lifted = asyncio.Event()
+
+    def covering(self, access: Access) -> Iterator[Armed]:
+        """Those that are not spent, the oldest first."""
+        return (each for each in self.armed.values() if each.hits != each.fault.times and each.fault.covers(access))
+
     def meet(self, access: Access) -> Fault | None:
-        """The oldest fault that matches and is not spent."""
-        for armed in self.armed.values():
-            if armed.hits != armed.fault.times and armed.fault.covers(access):
+        for armed in self.covering(access) if self.armed else ():
+            if not armed.fault.stages_view:
                 armed.hits += 1
                 return armed.fault
         return None

@@ -54,7 +54,7 @@ class ResourceEndpoint:
                     decoding.attach_body(request, headers.get("content-type", ""), await decoding.read_body(receive))
                     access.name = access.name or str(meta.dig(request.body, "metadata", "name") or "")
                 answer = functools.partial(self._execute, request, form, scope, receive)
-            response = await self._traffic.disturb(access, agent, answer)
+            response = await self._traffic.disturb(access, agent, answer, request)
         except StatusError as error:
             scope["outcome"] = error
             response = responses.refusal(

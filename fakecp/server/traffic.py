@@ -14,9 +14,12 @@ from starlette.types import Receive, Scope, Send
 from fakecp.api import users
 from fakecp.api.errors import Conflict, StatusError, TooManyRequests
 from fakecp.api.users import Access
+from fakecp.registry.request import Request
 from fakecp.sdk.clock import Clock
 from fakecp.sdk.resets import Resets
+from fakecp.server import views
 from fakecp.server.faults import Faults, Match
+from fakecp.server.views import OpenWatch
 
 LOG_SIZE = 10_000
 MAX_WATCHES = 2_000
@@ -27,6 +30,9 @@ DROPPED = 0
 _CONFIDENTIAL = ("secrets", "tokenreviews")
 
 Answer = Callable[[], Awaitable[Response]]
+Proceed = Callable[[], Awaitable[Response | None]]
+Escort = Callable[[Access, Request, Proceed], Awaitable[Response | None]]
+"""Stands around a request, and decides when and whether it proceeds."""
 
 
 class Exchange(NamedTuple):
@@ -59,20 +65,24 @@ class Traffic:
         self.needs: Needs = {}
         self.needs_ever: Needs = {}
         self.resets = 0
+        self.escort: Escort | None = None
+        self.on_watch: Callable[[OpenWatch], None] = lambda watch: None
+        self.on_watch_cut: Callable[[OpenWatch], None] = lambda watch: None
         self._clock = clock
         self._next_reset = asyncio.Event()
-        self._watches: dict[asyncio.Task[Any], Access] = {}
+        self._watches: dict[asyncio.Task[Any], OpenWatch] = {}
         resets.call(self._start_over, on_restore=False)
 
     def _start_over(self) -> None:
         self._next_reset.set()
         self._next_reset = asyncio.Event()
         self.resets += 1
+        self.faults.remove(*self.faults.armed)
         self.faults = Faults()
         self.clear_log()
         self.needs.clear()
         # An informer that stays open never asks again for what it needed to start.
-        for access in self._watches.values():
+        for access in (watch.access for watch in self._watches.values()):
             self.note_need(access, allowed=True)
             self.note_need(dataclasses.replace(access, verb="list"), allowed=True, ever=False)
 
@@ -80,19 +90,29 @@ class Traffic:
         self.log.clear()
         self.overflow = 0
 
+    def watches_of(self, user: str) -> list[OpenWatch]:
+        return [watch for watch in self._watches.values() if watch.access.user.name == user]
+
     def close_watches(self, match: Match) -> int:
-        closing = [task for task, access in self._watches.items() if match.covers(access)]
+        closing = [task for task, watch in self._watches.items() if match.covers(watch.access)]
         for task in closing:
-            del self._watches[task]
+            self.on_watch_cut(self._watches.pop(task))
             task.cancel()
         return len(closing)
 
-    async def disturb(self, access: Access, agent: str, answer: Answer) -> Response | None:
+    async def disturb(self, access: Access, request: Request, answer: Answer) -> Response | None:
         """Carry a request out, unless a fault has it otherwise. None stands for a dropped connection."""
-        if agent == TEST_KIT:
+        if self.escort is None:
+            return await self._meet_faults(access, request, answer)
+        return await self.escort(access, request, lambda: self._meet_faults(access, request, answer))
+
+    async def _meet_faults(self, access: Access, request: Request, answer: Answer) -> Response | None:
+        if request.user_agent == TEST_KIT:
             return await answer()
         if access.verb == "watch" and len(self._watches) >= MAX_WATCHES:
             raise TooManyRequests(f"fakecp holds {MAX_WATCHES} open watches at most", {"retryAfterSeconds": 1})
+        if access.verb == "list":
+            views.make_stale(request, self.faults.covering(access))
         if (fault := self.faults.meet(access)) is None:
             return await answer()
         with contextlib.suppress(asyncio.TimeoutError):
@@ -145,9 +165,10 @@ class Traffic:
     async def _watch(self, access: Access, response: Response, scope: Scope, receive: Receive, send: Send) -> None:
         task = asyncio.current_task()
         assert task is not None
-        self._watches[task] = access
+        watch = self._watches[task] = OpenWatch(access, send, lambda: self.faults)
+        self.on_watch(watch)
         try:
-            await response(scope, receive, send)
+            await response(scope, receive, watch.send)
         except asyncio.CancelledError:
             if task in self._watches:
                 raise

@@ -1,0 +1,130 @@
+"""The operators of a cluster. While there is none, requests and commits pay nothing for them."""
+
+import asyncio
+import functools
+import secrets
+from typing import Any
+
+from starlette.responses import Response
+
+from fakecp.api import users
+from fakecp.api.errors import AlreadyExists
+from fakecp.api.users import Access, User
+from fakecp.control.operators import processes, record
+from fakecp.control.operators.programs import Programs
+from fakecp.control.operators.record import Operator, Written
+from fakecp.control.plane import ControlPlane
+from fakecp.registry import options
+from fakecp.registry.request import Request
+from fakecp.sdk.protocols import Cancel
+from fakecp.server.traffic import Escort, Proceed
+from fakecp.server.views import OpenWatch
+from fakecp.storage.store import Change
+
+READS = ("get", "list", "watch")
+
+
+class Roster:
+    def __init__(self, plane: ControlPlane) -> None:
+        self.plane, self.programs = plane, Programs(plane.manager)
+        self.by_user: dict[str, Operator] = {}
+        self._director: Escort | None = None
+        self._unsubscribe: Cancel | None = None
+        self._writing: dict[asyncio.Task[Any] | None, tuple[Operator, str]] = {}
+        """The operator and the field manager of each write under way, by the task that serves it."""
+        plane.traffic.on_watch, plane.traffic.on_watch_cut = self._note_watch, self._note_cut
+        plane.registry.backend.authenticator.sources.append(self._user_of)
+        plane.resets.call(self._start_over, on_restore=False)
+
+    def add(self, operator: Operator) -> None:
+        for other in self.by_user.values():
+            if other.name == operator.name or other.user == operator.user:
+                raise AlreadyExists(f"there is an operator {other.name!r} already, which acts as {other.user}")
+        self.by_user[operator.user] = operator
+        self._attend()
+
+    def remove(self, operator: Operator) -> None:
+        del self.by_user[operator.user]
+        self._attend()
+
+    def direct(self, director: Escort | None) -> None:
+        """Let an exploration stand around every request."""
+        self._director = director
+        self._attend()
+
+    def _attend(self) -> None:
+        self.plane.traffic.escort = self._escort if self.by_user or self._director else None
+        if self.by_user and not self._unsubscribe:
+            self._unsubscribe = self.plane.store.subscribe(None, self._note_change)
+        elif self._unsubscribe and not self.by_user:
+            self._unsubscribe()
+            self._unsubscribe = None
+
+    def _start_over(self) -> None:
+        self.programs.forget_ended()
+        for operator in list(self.by_user.values()):
+            operator.forget_history()
+            if operator.is_program and not operator.pids():
+                self.remove(operator)
+
+    def _user_of(self, token: str) -> User | None:
+        for operator in self.by_user.values():
+            if operator.token and secrets.compare_digest(token.encode(), operator.token.encode()):
+                return User(operator.user, (users.MASTERS, users.AUTHENTICATED))
+        return None
+
+    async def _escort(self, access: Access, request: Request, proceed: Proceed) -> Response | None:
+        if self._director:
+            proceed = functools.partial(self._director, access, request, proceed)
+        operator = self.by_user.get(access.user.name)
+        if operator and operator.severed:
+            return None
+        if operator is None or access.resource in record.BACKGROUND:
+            return await proceed()
+        task = asyncio.current_task()
+        operator.in_flight.append(access)
+        operator.asked[access.verb, record.collection_of(access)] += 1
+        if access.verb not in READS:
+            self._writing[task] = operator, options.manager(request)
+        try:
+            return await proceed()
+        finally:
+            self._writing.pop(task, None)
+            operator.in_flight.remove(access)
+            operator.stir()
+
+    def _note_change(self, change: Change) -> None:
+        if record.is_background(change.collection):
+            return
+        if writer := self._writing.get(asyncio.current_task()):
+            writer[0].writes.append(Written(change, writer[1]))
+            writer[0].write_count += 1
+        for operator in self.by_user.values():
+            if any(change.collection == each[0] for each in self.open_watches(operator)):
+                operator.stir()
+
+    def open_watches(self, operator: Operator) -> set[record.Watched]:
+        return {record.watched(watch.access) for watch in self.plane.traffic.watches_of(operator.user)}
+
+    def _note_watch(self, watch: OpenWatch) -> None:
+        user = watch.access.user.name
+        if user.startswith(users.SERVICE_ACCOUNT_PREFIX) and self.programs.note_watch(user):
+            self._add_program(user)
+        if (operator := self.by_user.get(user)) is None:
+            return
+        operator.stir()
+        if operator.phase == "starting" and not operator.severed:
+            operator.phase = "running"
+            operator.expect(*operator.last_watches)
+
+    def _add_program(self, user: str) -> None:
+        def pids() -> list[int]:
+            return [pid for pid in self.programs.pids(user) if processes.is_visible(pid)]
+
+        if user not in self.by_user:
+            self.add(Operator(user, user, pids=pids, is_program=True, phase="running"))
+
+    def _note_cut(self, watch: OpenWatch) -> None:
+        if operator := self.by_user.get(watch.access.user.name):
+            operator.expect(record.watched(watch.access))
+            operator.stir()

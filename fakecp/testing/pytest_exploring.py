@@ -1,0 +1,29 @@
+"""A test with the marker `explore` is the scenario of an exploration. Its fixtures are set up once."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pytest
+
+from fakecp.testing import exploring
+from fakecp.testing.cluster import Cluster
+from fakecp.testing.connection import ClusterError
+from fakecp.testing.findings import Exploration
+
+
+class _Test(exploring.Scenario):
+    failures = (Exception, pytest.fail.Exception)
+    replay_option = "--fakecp-replay {}"
+
+
+def explore(cluster: Cluster, test: Callable[[], None], options: Mapping[str, Any], replay: str) -> Exploration:
+    try:
+        result = cluster.explore(_Test(test), **{**options, **({"replay": replay} if replay else {})})
+    except ClusterError as error:
+        if not cluster.steerable:
+            raise
+        raise pytest.fail.Exception(str(error), pytrace=False) from None
+    if not result.findings and (result.left_out or result.not_reached):
+        warnings.warn(pytest.PytestWarning(result.summary()), stacklevel=1)
+    return result
