@@ -15,6 +15,7 @@ from fakecp.api.errors import UsageError
 from fakecp.cli import operating, options, terminal
 from fakecp.cluster import lifecycle
 from fakecp.testing import child, exploring
+from fakecp.testing.connection import ClusterError
 from fakecp.testing.findings import Exploration
 
 BAR_WIDTH = 24
@@ -64,7 +65,7 @@ class _Failed(Exception):
 
 
 class _Command(exploring.Scenario):
-    failures = (_Failed, exploring.ClusterError)
+    failures = (_Failed, ClusterError)
     replay_option = "--replay {}"
 
     def __init__(self, command: list[str], kubeconfig: Path, timeout: float) -> None:

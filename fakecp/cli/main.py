@@ -13,6 +13,7 @@ COMMANDS = {
     "up": "serve a cluster in the foreground",
     "run": "run a command against a cluster of its own",
     "envtest": "print a folder for KUBEBUILDER_ASSETS, so that a Go suite runs on fakecp",
+    "explore": "find an operator's bugs by disturbing it in each run of a scenario",
     "demo": "show partitioning, pressure eviction and descheduling on a live cluster",
     "descheduler": "run the descheduler against any API server",
     "controllers": "run the hosted controllers against any API server",

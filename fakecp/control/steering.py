@@ -6,7 +6,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from fakecp.api.meta import Object
-from fakecp.control.operators.routes import Operators
+from fakecp.control.operating import Operators
 from fakecp.control.plane import ControlPlane
 from fakecp.files.settings import Settings
 from fakecp.gocompat import times

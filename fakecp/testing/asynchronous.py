@@ -1,4 +1,4 @@
-"""The kit for async tests. Every call runs in a thread, so that an operator in the test's own loop goes on meanwhile."""
+"""The kit for async tests. Every call runs in a thread, so that the other tasks of the test's loop go on."""
 
 import asyncio
 import inspect

@@ -12,7 +12,13 @@ from fakecp.testing.connection import ClusterError, Connection
 from fakecp.testing.objects import POLL_SECONDS, Objects
 from fakecp.testing.requests import ClusterRequests
 
-NAMES = ("restart_writes_nothing", "keeps_others_fields", "repairs_children", "deletion_leaves_nothing", "nothing_denied")
+NAMES = (
+    "restart_writes_nothing",
+    "keeps_others_fields",
+    "repairs_children",
+    "deletion_leaves_nothing",
+    "nothing_denied",
+)
 MANAGER = "fakecp-check"
 MARK = "check.fakecp.test/foreign"
 EDITED = "edited-by-fakecp"
@@ -49,28 +55,27 @@ class Checks:
         They have to go, and with them each child that is younger than they are, unless a living object owns it.
         """
         self._settle()
-        children = self._children(but)
+        self._children(but)
         doomed = [(each, self._get(each, namespace)) for each in owners] or list(self._primaries())
         if not doomed:
             raise ClusterError(f"the operator {self._name} watches no custom object of yours: name the owner")
+        record = self._record()
+        born = min(record["births"].get(meta.uid(owner), 0) for _, owner in doomed)
+        older = {each["uid"] for each in record["writes"] if each["effect"] == "created" and each["revision"] < born}
         for reference, owner in doomed:
             path = self._objects.path(reference, meta.namespace(owner))
             self._connection.request("DELETE", path, {"propagationPolicy": "Background"})
-        born = min(owner["metadata"]["creationTimestamp"] for _, owner in doomed)
 
         def left() -> Iterator[str]:
             for reference, owner in doomed:
                 if (stuck := self._objects.find(reference, meta.namespace(owner))) and meta.is_deleting(stuck):
                     yield f"{_title(stuck)} is held by {', '.join(meta.finalizers(stuck))}"
             for _, obj in self._children(but, required=False):
-                # Without owner references, what the operator made for itself as it started can only be told by its age.
-                is_younger = obj["metadata"]["creationTimestamp"] >= born and meta.uid(obj) not in own
-                if is_younger and not meta.owners(obj):
+                if meta.uid(obj) not in older and not meta.owners(obj):
                     yield f"{_title(obj)} is still there, and has no owner reference"
                 elif meta.is_deleting(obj):
                     yield f"{_title(obj)} is held by {', '.join(meta.finalizers(obj)) or 'its grace period'}"
 
-        own = {meta.uid(obj) for _, obj in children} & set(self._record()["madeAtStart"])
         self._verdict("after the owner's deletion", self._patiently(left))
 
     def repairs_children(self, *, but: Collection[str] = ()) -> None:
@@ -141,7 +146,9 @@ class Checks:
 
     def _edit(self, reference: str, child: Object, path: tuple[str | int, ...]) -> None:
         pointer = "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)
-        self._patch(reference, child, [{"op": "replace", "path": pointer, "value": EDITED}], "application/json-patch+json")
+        self._patch(
+            reference, child, [{"op": "replace", "path": pointer, "value": EDITED}], "application/json-patch+json"
+        )
 
     def _patch(self, reference: str, obj: Object, patch: Any, content_type: str) -> None:
         path = f"{self._objects.path(reference, meta.namespace(obj))}?fieldManager={MANAGER}"
@@ -173,7 +180,9 @@ class Checks:
     def _record(self) -> Object:
         record: Object = self._connection.control("GET", f"operators/{self._name}/record")
         if record["overflow"]:
-            raise ClusterError(f"the operator {self._name} has made too many changes since the last reset to check them")
+            raise ClusterError(
+                f"the operator {self._name} has made too many changes since the last reset to check them"
+            )
         return record
 
     def _writes(self) -> list[Object]:
@@ -218,7 +227,9 @@ def _at(value: Any, path: tuple[str | int, ...]) -> Any:
 
 def _is_among(write: Object, names: Collection[str]) -> bool:
     kind = write["object"].partition(" ")[0].lower()
-    return any(name.lower() in (kind, f"{kind}/{write['name']}") for name in ([names] if isinstance(names, str) else names))
+    return any(
+        name.lower() in (kind, f"{kind}/{write['name']}") for name in ([names] if isinstance(names, str) else names)
+    )
 
 
 def _title(obj: Object) -> str:

@@ -20,10 +20,12 @@ from fakecp.files import manifests as manifest_files
 from fakecp.files import private_files, yaml_text
 from fakecp.testing import diagnosis, staging
 from fakecp.testing.behaviours import ClusterBehaviours
+from fakecp.testing.child import Command
 from fakecp.testing.clock import ClusterClock
 from fakecp.testing.connection import ClusterError, Connection, escaped
 from fakecp.testing.faults import ClusterFaults
 from fakecp.testing.objects import Objects, Overdue
+from fakecp.testing.operators import PATIENCE_SECONDS, QUIET_SECONDS, START_SECONDS, Operator, Operators
 from fakecp.testing.process import ServerProcess
 from fakecp.testing.reaching import ClusterExec, ClusterPorts
 from fakecp.testing.requests import ClusterRequests
@@ -31,6 +33,9 @@ from fakecp.testing.snapshots import ClusterSnapshots
 
 if TYPE_CHECKING:
     from kubernetes.client import ApiClient
+
+    from fakecp.testing.exploring import Scenario
+    from fakecp.testing.findings import Exploration
 
 __all__ = ["Cluster", "ClusterError"]
 
@@ -81,12 +86,20 @@ class Cluster:
         cluster._attach(Path(kubeconfig), Connection.foreign(Path(kubeconfig)))
         return cluster
 
+    @classmethod
+    def beside(cls, kubeconfig: Path) -> Cluster:
+        """A fakecp server that has just written this kubeconfig. It is quicker than `connect`."""
+        cluster = cls.__new__(cls)
+        cluster._attach(kubeconfig, Connection.own(kubeconfig))
+        return cluster
+
     def _attach(self, kubeconfig: Path, connection: Connection) -> None:
         self.kubeconfig, self._connection, self._objects = kubeconfig, connection, Objects(connection)
         self.clock, self.faults = ClusterClock(connection), ClusterFaults(connection)
         self.snapshots, self.requests = ClusterSnapshots(connection), ClusterRequests(connection)
         self.behaviours = ClusterBehaviours(connection)
         self.ports, self.exec = ClusterPorts(connection), ClusterExec(connection)
+        self.operators = Operators(connection, kubeconfig, self._credentials)
         self._cleanups = contextlib.ExitStack()
         self._cleanups.callback(connection.close)
 
@@ -97,8 +110,68 @@ class Cluster:
         self.stop()
 
     def stop(self) -> None:
-        """Stop the server, if this object started it."""
+        """Stop the operators, and the server if this object started it."""
+        self.operators.remove(*self.operators)
         self._cleanups.close()
+
+    @property
+    def aio(self) -> Any:
+        """The same cluster for async tests: each method, and each of its parts' methods, is awaited."""
+        from fakecp.testing.asynchronous import Asynchronous
+
+        return Asynchronous(self)
+
+    # Operators
+
+    def operator(
+        self,
+        command: Command,
+        *,
+        service_account: str = "",
+        name: str = "",
+        env: Mapping[str, str] | None = None,
+        quiet: float = QUIET_SECONDS,
+        patience: float = PATIENCE_SECONDS,
+        timeout: float = START_SECONDS,
+    ) -> Operator:
+        """Start a command as the service account NAMESPACE/NAME, or else as an admin of its own name.
+
+        Returns when it watches. From then on `settle` waits until it has been idle for `quiet` seconds. `patience` is
+        how long it may take to watch again or to try again. A reset stops it.
+        """
+        operator = self.operators.define(
+            command,
+            service_account=service_account,
+            name=name,
+            env=env,
+            quiet=quiet,
+            patience=patience,
+            timeout=timeout,
+        )
+        try:
+            operator.start()
+        except ClusterError:
+            self.operators.remove(operator, grace_seconds=0)
+            raise
+        return operator
+
+    def explore(
+        self, scenario: Callable[[], object] | Scenario, *, starting: Sequence[Operator] | None = None, **options: Any
+    ) -> Exploration:
+        """Run a function undisturbed, and then once for each perturbation of the operators, each time from this state.
+
+        The options are `budget`, `max_findings`, `only`, `ignore`, `checks` and `replay`. Each run begins with the
+        start of the operators in `starting`: by default those that run now.
+        """
+        from fakecp.testing import exploring
+
+        try:
+            chosen = exploring.Options(**options)
+        except TypeError as error:
+            raise ClusterError(f"explore() {str(error).partition(' ')[2]}") from None
+        played = scenario if isinstance(scenario, exploring.Scenario) else exploring.Scenario(scenario)
+        first = [each for each in self.operators if each.running] if starting is None else starting
+        return exploring.Explorer(self._connection, self.operators, played, chosen).explore(first)
 
     # Clients
 
@@ -176,7 +249,10 @@ class Cluster:
     def wait_for(
         self, reference: str, condition: Condition = bool, *, namespace: str = "default", timeout: float = 30
     ) -> Object:
-        """Wait, in real seconds, until the object exists and has this condition or phase, or passes this function."""
+        """Wait, in real seconds, until the object exists and has this condition or phase, or passes this function.
+
+        A condition or a phase does not count while its `observedGeneration` is behind the object's generation.
+        """
         holds = functools.partial(_is_in_state, condition) if isinstance(condition, str) else condition
         wish = f"be {condition}" if isinstance(condition, str) else "exist" if condition is bool else "pass the check"
         return self._wait(reference, namespace, holds, timeout, wish)
@@ -225,12 +301,16 @@ class Cluster:
         """Whether it has fakecp's control API."""
         return self._connection.steerable
 
-    def settle(self) -> None:
-        """Return when the hosted controllers are at rest."""
-        self._connection.control("POST", "settle")
+    def settle(self, *, timeout: float = 60) -> None:
+        """Return when the hosted controllers and the operators are at rest. Their timers do not count."""
+        self._connection.control("POST", "settle", {"timeoutSeconds": timeout})
 
     def reset(self) -> None:
-        """Go back to the state in which the cluster became ready, with its clock, no faults and no logged requests."""
+        """Go back to the state in which the cluster became ready, with its clock, no faults and no logged requests.
+
+        The operators that this object has started are stopped.
+        """
+        self.operators.remove(*self.operators)
         self._connection.control("POST", "reset")
         # kubectl would go on believing in the CRDs that have gone.
         shutil.rmtree(f"{self._folder}/cache/discovery", ignore_errors=True)
@@ -266,10 +346,19 @@ class Cluster:
         story: Object = self._connection.control("GET", f"namespaces/{escaped(namespace)}/pods/{escaped(name)}/why")
         return story
 
-    def report(self, path: PathLike) -> None:
-        """Save the nodes, the pods and their stories as one page that needs no server."""
+    def report(
+        self,
+        path: PathLike,
+        *,
+        test: str = "",
+        failure: str = "",
+        logs: Mapping[str, str] | None = None,
+        findings: Sequence[Object] = (),
+    ) -> None:
+        """Save the cluster and its stories as one page that needs no server. The keywords tell of a failed test."""
+        told = {"test": test, "failure": failure, "logs": dict(logs or {}), "findings": builtins.list(findings)}
         with _as_cluster_error():
-            private_files.write(Path(path), self._connection.control("GET", "report"))
+            private_files.write(Path(path), self._connection.control("POST", "report", told))
 
     def diagnose(self) -> str:
         """Warning events, pending pods, refused requests and controller errors."""
@@ -278,6 +367,13 @@ class Cluster:
     @functools.cached_property
     def _folder(self) -> str:
         return self._cleanups.enter_context(tempfile.TemporaryDirectory(prefix="fakecp-"))
+
+    def _credentials(self, service_account: str, token: str) -> Path:
+        if service_account or not token:
+            return self.kubeconfig_as(service_account) if service_account else self.kubeconfig
+        path = Path(tempfile.mkdtemp(dir=self._folder), "kubeconfig")
+        kubeconfigs.write(path, self._connection.server, self._connection.authority, token)
+        return path
 
     def _stage(self, reference: str, namespace: str, container: str, settings: Mapping[str, str]) -> None:
         staging.require_kubelet(self._connection, self._objects)
@@ -299,7 +395,13 @@ class Cluster:
 
 
 def _is_in_state(state: str, obj: Object) -> bool:
-    return meta.dig(obj, "status", "phase") == state or conditions.is_true(obj, state)
+    # A pod's phase is about its containers, whichever spec the kubelet has seen.
+    observed = None if obj["kind"] == "Pod" else meta.dig(obj, "status", "observedGeneration")
+    if conditions.is_true(obj, state):
+        observed = conditions.named(obj, state).get("observedGeneration", observed)
+    elif meta.dig(obj, "status", "phase") != state:
+        return False
+    return not isinstance(observed, int) or observed >= meta.of(obj).get("generation", 0)
 
 
 def _account(text: str) -> tuple[str, str]:

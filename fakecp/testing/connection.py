@@ -43,6 +43,7 @@ class Connection:
         self.steerable = True
         url = urllib.parse.urlsplit(server)
         self._prefix, self._authorization = url.path.rstrip("/"), authorization
+        self._tls = tls
         self._link = http.client.HTTPSConnection(url.netloc, context=tls, timeout=TIMEOUT_SECONDS)
         self._turn = threading.Lock()
 
@@ -84,6 +85,12 @@ class Connection:
                 raise
             connection.steerable = False
         return connection
+
+    def another(self) -> Connection:
+        """To the same cluster, for a request that must not wait for its turn on this one."""
+        other = Connection(self.server, self.authority, self._tls, self._authorization)
+        other.steerable = self.steerable
+        return other
 
     def close(self) -> None:
         self._link.close()

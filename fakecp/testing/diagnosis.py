@@ -1,15 +1,20 @@
 """What to show somebody whose test has failed."""
 
+import contextlib
+import itertools
+import textwrap
 from collections.abc import Iterable, Iterator
 
 from fakecp.api import conditions, meta
 from fakecp.api.meta import Object
+from fakecp.api.resources import PODS
 from fakecp.files import yaml_text
-from fakecp.testing.connection import Connection
+from fakecp.testing.connection import ClusterError, Connection
 from fakecp.testing.objects import Objects, Overdue
 from fakecp.testing.requests import ClusterRequests
 
 SHOWN = 25
+SHOWN_CRASHES = 5
 
 
 def of_cluster(connection: Connection, objects: Objects) -> str:
@@ -19,7 +24,38 @@ def of_cluster(connection: Connection, objects: Objects) -> str:
         "Refused requests": _refusals(connection) if connection.steerable else (),
         "Controller errors": _failures(connection) if connection.steerable else (),
     }
-    return "".join(_section(title, lines) for title, lines in sections.items())
+    crashes = itertools.islice(_crashes(connection, objects), SHOWN_CRASHES)
+    return "".join(_section(title, lines) for title, lines in sections.items()) + "".join(crashes)
+
+
+def of_crash(who: str, code: int | None, output: str) -> str:
+    lines = textwrap.indent(output.rstrip(), "  ")
+    return f"{who} exited with {code}" + (f". Its last lines:\n{lines}" if lines else ", and printed nothing")
+
+
+def container_log(connection: Connection, namespace: str, pod: str, container: str, *, crashed: bool) -> str:
+    """Of the present run of a container, or of the last one that has ended."""
+    path = PODS.path(namespace, pod, "log") + f"?container={container}&tailLines={SHOWN if crashed else 2000}"
+    with contextlib.suppress(ClusterError):
+        status = connection.request("GET", PODS.path(namespace, pod))["status"]
+        has_ended = any(each["name"] == container and "terminated" in each["state"] for each in _statuses(status))
+        for previous in (True, False) if crashed and not has_ended else (False, True):
+            with contextlib.suppress(ClusterError):
+                return str(connection.request("GET", path + "&previous=true" * previous))
+    return ""
+
+
+def _crashes(connection: Connection, objects: Objects) -> Iterator[str]:
+    for pod in objects.list("pods", None):
+        for status in _statuses(pod["status"]):
+            ended = meta.dig(status, "state", "terminated") or meta.dig(status, "lastState", "terminated")
+            if ended and ended["exitCode"]:
+                log = container_log(connection, *meta.key(pod), status["name"], crashed=True)
+                yield of_crash(f"The container {status['name']} of {meta.key(pod)}", ended["exitCode"], log) + "\n"
+
+
+def _statuses(status: Object) -> list[Object]:
+    return [*status.get("initContainerStatuses", ()), *status.get("containerStatuses", ())]
 
 
 def of_wait(objects: Objects, overdue: Overdue) -> str:
@@ -30,6 +66,7 @@ def of_wait(objects: Objects, overdue: Overdue) -> str:
     held_by = meta.finalizers(last) if meta.is_deleting(last) else ()
     return (
         (f"The condition raised {overdue.problem!r}.\n" if overdue.problem else "")
+        + (f"It is at generation {generation}.\n" if (generation := meta.of(last).get("generation", 1)) > 1 else "")
         + _section("Its deletion waits for", held_by)
         + _section("Its status", yaml_text.dump(last["status"]).splitlines() if last.get("status") else (), limit=80)
         + _section("Its events", map(_event, _by_time(events)))
@@ -54,7 +91,7 @@ def _event(event: Object) -> str:
 
 
 def _pending(pod: Object) -> str:
-    statuses = [*pod["status"].get("initContainerStatuses", ()), *pod["status"].get("containerStatuses", ())]
+    statuses = _statuses(pod["status"])
     unscheduled = [each for each in conditions.of(pod) if (each["type"], each["status"]) == ("PodScheduled", "False")]
     causes = [*unscheduled, *filter(None, (meta.dig(status, "state", "waiting") for status in statuses))]
     reasons = [": ".join(filter(None, (cause.get("reason"), cause.get("message")))) for cause in causes]

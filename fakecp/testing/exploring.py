@@ -111,12 +111,12 @@ class Explorer:
 
     def _check(self) -> None:
         names = self._options.check_names()
+        has_account = any(each.user.startswith(users.SERVICE_ACCOUNT_PREFIX) for each in self._operators)
         for done, name in enumerate(names):
             self._scenario.show_progress(done, len(names), "checks")
-            if name == "nothing-denied" and self._options.checks is True and not self._options.replay:
-                if not any(each.user.startswith(users.SERVICE_ACCOUNT_PREFIX) for each in self._operators):
-                    self._result.left_out.append(f"check:{name}")
-                    continue
+            if name == "nothing-denied" and self._options.checks is True and not has_account:
+                self._result.left_out.append(f"check:{name}")
+                continue
             if not self._run(UNDISTURBED, "nothing is disturbed"):
                 return
             self._result.checks.append(name)

@@ -56,10 +56,17 @@ class ClusterFaults:
         delay: float = 0,
         drop: Literal["before", "after"] | None = None,
         times: int | None = None,
+        hold: bool = False,
+        lag: float = 0,
+        stale: bool = False,
     ) -> Fault:
-        """Requests that match get a status, a delay in real seconds, or are dropped before or after their commit."""
+        """Requests that match get a status, a delay in real seconds, or are dropped before or after their commit.
+
+        Or the events of watches, open ones too, are held or lag by real seconds, or lists are stale.
+        """
         match = {"verb": verb, "resource": resource, "namespace": namespace, "name": name, "user": user}
         effect = {"status": status, "retryAfter": retry_after, "delay": delay, "drop": drop, "times": times}
+        effect |= {"hold": hold, "lag": lag, "stale": stale}
         return Fault(self._connection, self._connection.control("POST", "faults", match | effect)["id"])
 
     def list(self) -> list[Object]:

@@ -26,7 +26,9 @@ class Finding:
         for each in self.differences[:SHOWN_OBJECTS]:
             lines.append(f"  {each['object']} " + {"changed": "differs:"}.get(each["change"], f"is {each['change']}"))
             for wrong in each["fields"][:SHOWN_FIELDS]:
-                lines.append(f"    {wrong['path']}: {wrong['found'] or 'absent'}, expected {wrong['expected'] or 'none'}")
+                lines.append(
+                    f"    {wrong['path']}: {wrong['found'] or 'absent'}, expected {wrong['expected'] or 'none'}"
+                )
             lines += _rest(each["fields"], SHOWN_FIELDS, "    and {} more fields")
         lines += _rest(self.differences, SHOWN_OBJECTS, "  and {} more objects")
         if self.log and self.kind != "crash":
@@ -55,7 +57,9 @@ class Exploration:
     def summary(self) -> str:
         count = len(self.findings)
         checks = f" and {len(self.checks)} checks" if self.checks else ""
-        lines = [f"{count or 'No'} finding{'s' * (count != 1)} in {self.runs} of {self.planned} perturbed runs{checks}."]
+        lines = [
+            f"{count or 'No'} finding{'s' * (count != 1)} in {self.runs} of {self.planned} perturbed runs{checks}."
+        ]
         notes = {
             "Left out": self.left_out,
             "Not reached, so not tried": self.not_reached,
@@ -64,7 +68,9 @@ class Exploration:
         }
         for title, names in notes.items():
             if names:
-                lines.append(f"{title}: {', '.join([*names[:SHOWN_OBJECTS], *_rest(names, SHOWN_OBJECTS, 'and {} more')])}.")
+                lines.append(
+                    f"{title}: {', '.join([*names[:SHOWN_OBJECTS], *_rest(names, SHOWN_OBJECTS, 'and {} more')])}."
+                )
         if not self.compares_steps:
             lines.append("Only the end states were compared, because the scenario's writes differ from run to run.")
         return "\n".join(lines)

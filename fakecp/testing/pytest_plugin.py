@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+import functools
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,16 +11,20 @@ import pytest
 
 if TYPE_CHECKING:
     from fakecp import Cluster
+    from fakecp.testing.findings import Exploration
     from fakecp.testing.pytest_session import Clusters
 
 _CLUSTER: pytest.StashKey[Cluster] = pytest.StashKey()
 _CLUSTERS: pytest.StashKey[Clusters] = pytest.StashKey()
+_EXPLORATION: pytest.StashKey[Exploration] = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     option = parser.getgroup("fakecp").addoption
     option("--fakecp-kubeconfig", type=Path, metavar="FILE", help="use this cluster, and never reset it")
     option("--fakecp-report", type=Path, metavar="FOLDER", help="save a page there for each failed test")
+    option("--fakecp-replay", default="", metavar="NAME", help="explore only this perturbation, as a finding names it")
+    option("--fakecp-no-explore", action="store_true", help="run the tests with the marker `explore` once, as others")
     parser.addini("fakecp_preset", "the preset of fake_cluster")
     parser.addini("fakecp_nodes", "the number of workers of fake_cluster")
     parser.addini("fakecp_manifests", "files and folders that are applied once, before all tests", type="paths")
@@ -28,6 +33,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "fake_cluster(**options): the arguments of fakecp.Cluster for this test")
+    config.addinivalue_line("markers", "explore(**options): run it once for each perturbation of its operators")
 
 
 @pytest.fixture(scope="session")
@@ -40,13 +46,20 @@ def _fakecp_clusters(pytestconfig: pytest.Config) -> Iterator[Clusters]:
 
 
 @pytest.fixture
-def fake_cluster(request: pytest.FixtureRequest, _fakecp_clusters: Clusters) -> Cluster:
+def fake_cluster(request: pytest.FixtureRequest, _fakecp_clusters: Clusters) -> Iterator[Cluster]:
     """A cluster in the state in which it became ready. Tests with the same options share one server."""
     marker = request.node.get_closest_marker("fake_cluster")
     if marker and marker.args:
         pytest.fail("the marker fake_cluster takes keywords only, as in preset='sno'", pytrace=False)
     cluster = request.node.stash[_CLUSTER] = _fakecp_clusters.fresh(marker.kwargs if marker else {})
-    return cluster
+    yield cluster
+    cluster.operators.remove(*cluster.operators)
+
+
+@pytest.fixture
+def async_fake_cluster(fake_cluster: Cluster) -> Any:
+    """`fake_cluster`, with methods to await. It serves under any plugin for async tests."""
+    return fake_cluster.aio
 
 
 @pytest.hookimpl(wrapper=True)
@@ -56,17 +69,35 @@ def pytest_runtest_setup(item: pytest.Item) -> Generator[None, None, None]:
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
-    yield from _skipping_without_control(item)
+    marker = item.get_closest_marker("explore")
+    if marker and _CLUSTER in item.stash and not item.config.getoption("fakecp_no_explore"):
+        item.runtest = functools.partial(_explore, item, item.runtest, marker)  # type: ignore[method-assign]
+    try:
+        yield from _skipping_without_control(item)
+    finally:
+        vars(item).pop("runtest", None)
     if _CLUSTER in item.stash:
         item.config.stash[_CLUSTERS].fail_on_crash(item.stash[_CLUSTER])
+
+
+def _explore(item: pytest.Item, test: Callable[[], None], marker: pytest.Mark) -> None:
+    from fakecp.testing import pytest_exploring
+
+    if marker.args:
+        pytest.fail("the marker explore takes keywords only, as in budget=50", pytrace=False)
+    replay = item.config.getoption("fakecp_replay")
+    result = item.stash[_EXPLORATION] = pytest_exploring.explore(item.stash[_CLUSTER], test, marker.kwargs, replay)
+    if result.findings:
+        pytest.fail(str(result), pytrace=False)
+    item.add_report_section("call", "exploration", result.summary())
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
     cluster = item.stash.get(_CLUSTER, None) if report.failed and report.when != "teardown" else None
-    if cluster and (text := item.config.stash[_CLUSTERS].explain(cluster, item.nodeid)):
-        report.sections.append(("fakecp", text))
+    if cluster:
+        report.sections += item.config.stash[_CLUSTERS].explain(cluster, report, item.stash.get(_EXPLORATION, None))
     return report
 
 

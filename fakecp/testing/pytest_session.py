@@ -8,6 +8,8 @@ import pytest
 
 from fakecp.testing.cluster import Cluster
 from fakecp.testing.connection import ClusterError, ControlMissing
+from fakecp.testing.findings import Exploration, Finding
+from fakecp.testing.operators import SHOWN_LINES
 
 KEPT_SERVERS = 6
 
@@ -46,6 +48,8 @@ class Clusters:
             pytest.skip(str(error))
 
     def fail_on_crash(self, cluster: Cluster) -> None:
+        if crashes := cluster.operators.crashes():
+            pytest.fail("\n".join(crashes), pytrace=False)
         if cluster is self._given:
             return
         for failure in cluster.request("GET", "/fakecp/v1/failures"):
@@ -53,18 +57,25 @@ class Clusters:
                 crash = f"{failure['controller']} crashed on {failure['key']}:\n{failure['message']}"
                 pytest.fail(crash, pytrace=False)
 
-    def explain(self, cluster: Cluster, test: str) -> str:
-        folder = self._config.getoption("fakecp_report")
+    def explain(
+        self, cluster: Cluster, report: pytest.TestReport, explored: Exploration | None
+    ) -> list[tuple[str, str]]:
+        """Sections for a failed test. A finding tells of its own run, and the cluster only of the last one."""
+        folder, test = self._config.getoption("fakecp_report"), report.nodeid
         try:
-            text = cluster.diagnose()
+            text, logs = "" if explored else cluster.diagnose(), cluster.operators.outputs()
             if folder and cluster.steerable:
                 page = self._config.invocation_params.dir / folder / (re.sub(r"[^\w.-]+", "-", test)[-200:] + ".html")
                 page.parent.mkdir(parents=True, exist_ok=True)
-                cluster.report(page)
+                findings = [_for_page(each) for each in explored.findings] if explored else []
+                cluster.report(page, test=test, failure=report.longreprtext, logs=logs, findings=findings)
                 text += f"Report: {page}\n"
         except (ClusterError, OSError) as error:
-            return f"The cluster could not be looked at: {error}\n"
-        return text
+            return [("fakecp", f"The cluster could not be looked at: {error}\n")]
+        tails = {
+            f"fakecp: output of {name}": "".join(log.splitlines(True)[-SHOWN_LINES:]) for name, log in logs.items()
+        }
+        return [section for section in {"fakecp": text, **({} if explored else tails)}.items() if section[1]]
 
     def _ini_options(self) -> dict[str, Any]:
         names = ("preset", "nodes", "manifests", "arguments")
@@ -81,6 +92,12 @@ class Clusters:
         for path in marked.get("manifests", ()):
             self._given.apply(path)
         return self._given
+
+
+def _for_page(finding: Finding) -> dict[str, Any]:
+    titles = (each["object"].partition(" ") for each in finding.differences)
+    objects = [f"{kind}/{key if '/' in key else '/' + key}" for kind, _, key in titles]
+    return {"title": f"When {finding.description}", "text": finding.details(), "objects": objects}
 
 
 def _could_reset(cluster: Cluster) -> bool:

@@ -8,7 +8,6 @@ paired with the most similar one of its kind.
 from __future__ import annotations
 
 import itertools
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -174,7 +173,7 @@ def _distance(row: list[Item], item: Item) -> int:
 
 
 def _shared_length(one: Path, other: Path) -> int:
-    return len(os.path.commonprefix([one, other]))
+    return len(list(itertools.takewhile(bool, map(str.__eq__, one, other))))
 
 
 def _by_identity(picture: Picture) -> dict[object, Item]:

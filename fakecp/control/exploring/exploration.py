@@ -21,7 +21,6 @@ ORDER_SECONDS = 60
 
 @dataclass(frozen=True)
 class Options(Settings):
-    patience: float
     ignore: list[str] = field(default_factory=list)
 
 
@@ -38,7 +37,7 @@ class Finish(Settings):
 class Exploration:
     def __init__(self, roster: Roster, options: Options) -> None:
         self.run: Run | None = None
-        self._roster, self._plane, self._patience = roster, roster.plane, options.patience
+        self._roster, self._plane = roster, roster.plane
         self._reference = Reference(options.ignore)
         self._checkpoint = self._plane.checkpoint()
         self._faults = {key: dataclasses.replace(each) for key, each in self._plane.traffic.faults.armed.items()}
@@ -76,7 +75,7 @@ class Exploration:
         # A restore would repeat the generated names, and they would be taken for fixed ones.
         self._runs += 1
         plane.entropy.names.seed(f"{plane.entropy.names.random()}/{self._runs}")
-        self.run = Run(self._roster, self._reference, self._planned.get(asked.perturbation), self._patience)
+        self.run = Run(self._roster, self._reference, self._planned.get(asked.perturbation))
         return {}
 
     async def _next_order(self) -> Object:
@@ -86,12 +85,14 @@ class Exploration:
             return {"order": "wait"}
 
     async def _finish(self, run: Run, asked: Finish) -> Object:
+        differences = run.differences() if asked.failed else []
         if not asked.failed:
             await run.finish()
         self._end_run()
         if run.trap is None and not (asked.failed or run.finding):
             self._reference.traces.append(run.trace)
-        return {"finding": run.finding, "reached": bool(run.trap and run.trap.sprung_at), "crashes": run.crashes}
+        reached = bool(run.trap and run.trap.sprung_at)
+        return {"finding": run.finding, "differences": differences, "reached": reached, "crashes": run.crashes}
 
     def _end_run(self) -> None:
         if self.run:

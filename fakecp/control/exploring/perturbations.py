@@ -54,7 +54,7 @@ class Perturbation(NamedTuple):
 
 def plan(sites: Sequence[Site]) -> list[Perturbation]:
     """The kinds take turns, each from another point of the run on, so that a small budget samples all of both."""
-    rounds = []
+    rounds: list[tuple[int, Perturbation]] = []
     for index, kind in enumerate(KINDS):
         fitting = [Perturbation(kind, site) for site in sites if kind in _kinds_at(site)]
         start = index * len(fitting) // len(KINDS)

@@ -31,14 +31,14 @@ POLL_SECONDS = 0.02
 
 
 class Run:
-    def __init__(self, roster: Roster, reference: Reference, perturbation: Perturbation | None, patience: float) -> None:
+    def __init__(self, roster: Roster, reference: Reference, perturbation: Perturbation | None) -> None:
         self.trace = Trace()
         self.orders: asyncio.Queue[Object] = asyncio.Queue()
         """For the kit, which has the processes."""
         self.finding: Object | None = None
         self.crashes = 0
         self.trap = Trap(roster, perturbation, self.orders.put_nowait) if perturbation else None
-        self._roster, self._reference, self._patience = roster, reference, patience
+        self._roster, self._reference = roster, reference
         self._state: dict[Identity, Object | None] = {}
         self._counts: Counter[tuple[bool, str, str]] = Counter()
         self._writing: dict[asyncio.Task[Any] | None, list[Change]] = {}
@@ -69,6 +69,11 @@ class Run:
 
     async def finish(self) -> None:
         await self._pause(ends_step=True, at_end=True)
+
+    def differences(self) -> list[Object]:
+        """From the undisturbed runs at this step."""
+        index = self._reference.index_for(self.trace, at_end=False) if self.trap else None
+        return [] if index is None else self._reference.differences(index, self.trace, self._state)
 
     def note_crash(self, operator: Operator) -> None:
         """Ending at an error is a fair way to get over it: a kubelet would start the operator again."""
@@ -166,6 +171,10 @@ class Run:
                 self.trace.lingering.append(max(self._last_write - (self._first_rest or self._last_write), 0))
                 self._first_rest = None
 
+    @property
+    def _patience(self) -> float:
+        return max((each.patience for each in self._roster.by_user.values() if each.phase != "stopped"), default=0)
+
     async def _rest(self) -> float:
         """Returns how long ago the first rest of this step was."""
         await rest.wait(self._roster, REST_SECONDS)
@@ -173,8 +182,8 @@ class Run:
         return time.monotonic() - self._first_rest
 
     async def _linger(self) -> None:
-        """The first run waits at each step for what the operators do on a timer. The others wait only as long as that took."""
-        wait = self._patience * any(each.phase == "running" for each in self._roster.by_user.values())
+        """The first run waits at each step for what operators do on a timer. The others wait as long as that took."""
+        wait = self._patience
         if self._reference.traces:
             seen = self._reference.traces[0].lingering[len(self.trace.states) :][:1]
             wait = seen[0] + LINGER_MARGIN if any(seen) else 0

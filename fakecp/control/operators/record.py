@@ -80,6 +80,8 @@ class Operator:
     writes: deque[Written] = field(default_factory=lambda: deque(maxlen=KEPT_WRITES))
     """Those that changed something."""
     write_count: int = 0
+    births: dict[str, int] = field(default_factory=dict)
+    """By UID, the revision at which each object appeared that it watches."""
     asked: Counter[tuple[str, str]] = field(default_factory=Counter)
     """The verbs and collections of its requests since it last was at rest."""
 
@@ -91,5 +93,6 @@ class Operator:
 
     def forget_history(self) -> None:
         self.writes.clear()
+        self.births.clear()
         self.write_count = 0
         self.stir()

@@ -86,7 +86,9 @@ class _Watcher:
         operator = self._operator
         if operator.phase == "running":
             operator.rested_at, operator.last_watches = time.monotonic(), self._roster.open_watches(operator)
-            operator.awaited = {key: until for key, until in operator.awaited.items() if key not in operator.last_watches}
+            operator.awaited = {
+                key: until for key, until in operator.awaited.items() if key not in operator.last_watches
+            }
             operator.asked.clear()
 
     def _missing_watches(self) -> list[Watched]:
@@ -146,13 +148,13 @@ class _Watcher:
             return ""
         last = [each for each in changes if _identity(each) == key][-4:]
         kind, title = last[-1].record.object["kind"], fields.title(last[-1].record.object)
-        if any(each.deleted or not each.previous for each in last):
+        if not (before := last[-1].previous) or any(each.deleted for each in last):
             return f"it has created or deleted {title} {times} times"
         states = [fields.of(each.record.object) for each in last]
-        flips = [
-            f"{fields.text(path)} went {' -> '.join(fields.shown(kind, path, each.get(path)) or 'absent' for each in states)}"
-            for path in (fields.changed(last[-1].previous.object, last[-1].record.object) if last[-1].previous else [])
-        ]
+        flips = []
+        for path in fields.changed(before.object, last[-1].record.object):
+            values = (fields.shown(kind, path, each.get(path)) or "absent" for each in states)
+            flips.append(f"{fields.text(path)} went {' -> '.join(values)}")
         return f"it has changed {title} {times} times; at last {'; '.join(flips[:3]) or 'only in its managedFields'}"
 
 

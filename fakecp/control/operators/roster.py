@@ -7,7 +7,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from fakecp.api import users
+from fakecp.api import meta, users
 from fakecp.api.errors import AlreadyExists
 from fakecp.api.users import Access, User
 from fakecp.control.operators import processes, record
@@ -100,8 +100,12 @@ class Roster:
             writer[0].writes.append(Written(change, writer[1]))
             writer[0].write_count += 1
         for operator in self.by_user.values():
-            if any(change.collection == each[0] for each in self.open_watches(operator)):
+            if any(change.collection == each[0] for each in self.open_watches(operator) | operator.last_watches):
                 operator.stir()
+                if change.deleted:
+                    operator.births.pop(meta.uid(change.record.object), None)
+                elif not change.previous:
+                    operator.births[meta.uid(change.record.object)] = change.record.revision
 
     def open_watches(self, operator: Operator) -> set[record.Watched]:
         return {record.watched(watch.access) for watch in self.plane.traffic.watches_of(operator.user)}

@@ -96,6 +96,8 @@ class Operators:
 
     async def _hear(self, request: Request) -> None:
         operator, news = self._named(request), await control.body_as(News, request)
+        if news.phase == "crashed" and operator.severed:
+            return
         if news.phase in ("starting", "stopped") and not news.ordered:
             await self.before_step("start" if news.phase == "starting" else "stop", "operator")
         if news.phase:
@@ -113,6 +115,7 @@ class Operators:
         return {
             "writes": [each.describe() for each in operator.writes],
             "overflow": operator.write_count - len(operator.writes),
+            "births": operator.births,
             "watches": sorted({each[0] for each in self._roster.open_watches(operator)}),
         }
 

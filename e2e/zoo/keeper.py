@@ -1,0 +1,69 @@
+"""The zoo: operators with one bug each, their corrected twins, and the one scenario that all of them get."""
+
+import functools
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).parent
+CLUSTER = {"preset": "kubernetes", "nodes": 0, "manifests": [HERE / "widgets.yaml"]}
+TWIN = "none"
+BUGS = {
+    ("plain", "first-child-means-done"): "kill:create:secrets:1",
+    ("plain", "finalizer-goes-first"): "kill:patch:widgets:2",
+    ("plain", "never-retries"): "error:update:configmaps:1",
+    ("plain", "no-finalizer"): "down:delete:widgets:1",
+    ("plain", "password-in-memory"): "down:patch:widgets:2",
+    ("plain", "stamps-each-pass"): "undisturbed",
+    ("plain", "no-owner-reference"): "check:deletion-leaves-nothing",
+    ("plain", "watches-no-children"): "check:repairs-children",
+    ("plain", "wipes-foreign-fields"): "check:keeps-others-fields",
+    ("plain", "lacks-a-right"): "check:nothing-denied",
+    ("kopf", "create-is-not-repeatable"): "kill:create:configmaps:1",
+    ("kopf", "random-child-name"): "lost-reply:patch:configmaps:1",
+    ("kopf", "cleans-up-on-the-event"): "compact:delete:widgets:1",
+    ("go", "counts-in-its-cache"): "lag:create:configmaps:1",
+    ("go", "ignores-conflicts"): "conflict:update:widgets/status:1",
+    ("go", "reports-before-it-works"): "kill:update:widgets/status:1",
+}
+"""Each with one of the runs that find it."""
+CHECKS = {
+    "plain": True,
+    # kopf is about events: an operator on it repairs nothing unless it is written to.
+    "kopf": ["restart-writes-nothing", "keeps-others-fields", "deletion-leaves-nothing"],
+    "go": True,
+}
+
+
+def widget(name="a", text="hello"):
+    spec = {"text": text, "workers": 1}
+    return {"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": name}, "spec": spec}
+
+
+def scenario(cluster):
+    """It asserts nothing, and knows of no bug."""
+    cluster.apply(widget())
+    cluster.apply(widget(text="bye"))
+    cluster.delete("widget/a")
+    cluster.apply(widget("b"))
+
+
+@functools.cache
+def _built():
+    folder = tempfile.TemporaryDirectory()
+    subprocess.run(["go", "build", "-ldflags=-s -w", "-o", f"{folder.name}/zoo", "."], cwd=HERE / "go", check=True)
+    return folder
+
+
+def command(framework, bug=TWIN):
+    if framework == "go":
+        return [f"{_built().name}/zoo", bug]
+    if framework == "kopf":
+        kopf = [sys.executable, "-m", "kopf", "run", "--standalone", "--all-namespaces", str(HERE / "on_kopf.py")]
+        return ["env", f"BUG={bug}", *kopf]
+    return [sys.executable, "-S", str(HERE / "plain.py"), bug]
+
+
+def start(cluster, framework, bug=TWIN, **options):
+    return cluster.operator(command(framework, bug), service_account="default/widgets", **options)
