@@ -3,7 +3,7 @@
 import argparse
 import importlib
 
-NAMES = ("comparison", "kit", "descheduler", "growth", "endurance")
+NAMES = ("comparison", "kit", "exploring", "descheduler", "growth", "endurance")
 
 parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
 parser.add_argument("name", nargs="?", choices=NAMES, default=NAMES[0])

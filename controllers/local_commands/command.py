@@ -37,6 +37,7 @@ API_VARIABLES = ("KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT")
 class LocalCommand(Controller[str]):
     network: Network | None = None
     """While the process runs."""
+    crashed_with: int | None = None
 
     def __init__(self, context: Context, process: Process, command: Sequence[str], machine: Machine) -> None:
         super().__init__(context)
@@ -140,6 +141,7 @@ class LocalCommand(Controller[str]):
                 self.context.worker.enqueue("process")
 
         def ended(code: asyncio.Future[int]) -> None:
+            self.crashed_with = None if child.signalled or self._ended else code.result() or None
             self._end(code.result())
             network.close()
 

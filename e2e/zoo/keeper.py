@@ -20,7 +20,7 @@ BUGS = {
     ("plain", "watches-no-children"): "check:repairs-children",
     ("plain", "wipes-foreign-fields"): "check:keeps-others-fields",
     ("plain", "lacks-a-right"): "check:nothing-denied",
-    ("kopf", "create-is-not-repeatable"): "kill:create:configmaps:1",
+    ("kopf", "create-is-not-repeatable"): "lost-reply:create:configmaps:1",
     ("kopf", "random-child-name"): "lost-reply:patch:configmaps:1",
     ("kopf", "cleans-up-on-the-event"): "compact:delete:widgets:1",
     ("go", "counts-in-its-cache"): "lag:create:configmaps:1",

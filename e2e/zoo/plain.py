@@ -118,7 +118,8 @@ def build(name, widget):
             call("GET", "/api/v1/nodes")
 
 
-for watched in [WIDGETS] if BUG == "watches-no-children" else [WIDGETS, MAPS, SECRETS, DIRECTORY]:
+blind_to = {"watches-no-children": {MAPS, SECRETS, DIRECTORY}, "no-finalizer": {DIRECTORY}}.get(BUG, set())
+for watched in {WIDGETS, MAPS, SECRETS, DIRECTORY} - blind_to:
     threading.Thread(target=follow, args=(watched,), daemon=True).start()
 while name := work.get():
     try:

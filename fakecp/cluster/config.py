@@ -13,7 +13,7 @@ from fakecp.files.settings import Settings
 from fakecp.gocompat import times
 from fakecp.sdk.plugin import OpenShiftRules
 
-PresetName = Literal["default", "kubernetes", "openshift", "sno"]
+PresetName = Literal["default", "kubernetes", "kind", "openshift", "sno"]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from fakecp.cluster.api_server import api_server
 from fakecp.cluster.config import PresetName
+from fakecp.cluster.system_pods import SYSTEM_PODS
 from fakecp.controllers.descheduler_operator.extension import DESCHEDULER
 from fakecp.controllers.kubelet.extension import KUBELET, METRICS
 from fakecp.controllers.kubernetes import CONTROLLERS, LOCAL_PATH
@@ -27,6 +28,7 @@ class Preset:
 PRESETS: dict[PresetName, Preset] = {
     "default": Preset((openshift(enforcing=False), DESCHEDULER)),
     "kubernetes": Preset((openshift(enforcing=False).dormant(), DESCHEDULER.dormant())),
+    "kind": Preset((openshift(enforcing=False).dormant(), DESCHEDULER.dormant(), SYSTEM_PODS), control_plane_nodes=1),
     "openshift": Preset((openshift(enforcing=True), DESCHEDULER), control_plane_nodes=3),
     "sno": Preset(
         (openshift(enforcing=True, single_node=True), DESCHEDULER), workers=0, control_plane_nodes=1, single_node=True

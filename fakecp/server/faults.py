@@ -120,6 +120,11 @@ class Faults:
         """Those that are not spent, the oldest first."""
         return (each for each in self.armed.values() if each.hits != each.fault.times and each.fault.covers(access))
 
+    def barring(self, access: Access) -> Armed | None:
+        """One that fails this request however often it is tried."""
+        lasting = (each for each in self.covering(access) if each.fault.times is None)
+        return next((each for each in lasting if each.fault.drop or each.fault.status), None)
+
     def meet(self, access: Access) -> Fault | None:
         for armed in self.covering(access) if self.armed else ():
             if not armed.fault.stages_view:

@@ -13,6 +13,7 @@ from fakecp.control.operators import fields
 from fakecp.storage.store import Change
 
 KEPT_WRITES = 10_000
+FUTILE_REQUESTS = 5
 BACKGROUND = ("events", "leases")
 """A healthy operator writes these at any time, and nothing depends on them."""
 
@@ -70,6 +71,8 @@ class Operator:
     """It is as good as dead: its requests are dropped until it starts anew."""
 
     in_flight: list[Access] = field(default_factory=list)
+    barred: deque[Access] = field(default_factory=lambda: deque(maxlen=FUTILE_REQUESTS))
+    """The requests that a lasting fault has failed since anything changed. When it is full, waiting is futile."""
     last_active: float = 0.0
     rested_at: float = 0.0
     awaited: dict[Watched, float] = field(default_factory=dict)

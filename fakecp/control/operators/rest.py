@@ -19,6 +19,7 @@ TICKING_FACTOR = 5
 START_QUIET_SECONDS = 0.12
 """client-go looks every 100 ms whether its caches are filled, and only then begins."""
 HOT_WRITES = 100
+ABANDONED_SECONDS = 5
 
 
 class NoRest(StatusError):
@@ -59,7 +60,7 @@ class _Watcher:
         self._repeats: Counter[object] = Counter()
         """How often each object was changed since the operator last turned to a new one."""
         self._sample: processes.Sample | None = None
-        self._ticked = self._worked = time.monotonic()
+        self._ticked = self._worked = self._seen_alive = time.monotonic()
 
     def look(self) -> str:
         """Why it is not at rest, if it is not."""
@@ -69,8 +70,15 @@ class _Watcher:
         if operator.phase == "stopped":
             return ""
         self._refuse_hot_loop()
+        if self._has_ended():
+            return "has ended"
         if operator.phase == "starting":
             return "has not begun to watch"
+        if len(operator.barred) == operator.barred.maxlen:
+            if all(map(self._roster.plane.traffic.faults.barring, operator.barred)):
+                return ""
+            operator.barred.clear()
+            operator.stir()
         if operator.in_flight:
             return f"waits for the answer to a {operator.in_flight[0].verb} of {operator.in_flight[0].resource}"
         for watch in self._roster.plane.traffic.watches_of(operator.user):
@@ -91,6 +99,16 @@ class _Watcher:
             }
             operator.asked.clear()
 
+    def _has_ended(self) -> bool:
+        """Its process has gone. Whoever started it is about to say why, unless they were killed along with it."""
+        operator = self._operator
+        if operator.is_program or all(map(processes.is_visible, operator.pids())):
+            self._seen_alive = time.monotonic()
+            return False
+        if time.monotonic() - self._seen_alive > ABANDONED_SECONDS:
+            operator.phase = "stopped"
+        return True
+
     def _missing_watches(self) -> list[Watched]:
         operator, now = self._operator, time.monotonic()
         lost = operator.awaited.keys() - self._roster.open_watches(operator) if operator.awaited else ()
@@ -100,8 +118,7 @@ class _Watcher:
         """A fault that lasts keeps it from watching, so there is nothing to wait for."""
         (resource, _, group), namespace, name = watched[0].partition("."), *watched[1:]
         access = Access(User(self._operator.user), "watch", group, resource, namespace, name)
-        faults = (armed.fault for armed in self._roster.plane.traffic.faults.covering(access))
-        return any(fault.times is None and (fault.drop or fault.status) for fault in faults)
+        return self._roster.plane.traffic.faults.barring(access) is not None
 
     def _unquiet(self) -> str:
         operator, now = self._operator, time.monotonic()

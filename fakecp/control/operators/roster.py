@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import secrets
+import time
 from typing import Any
 
 from starlette.responses import Response
@@ -22,6 +23,7 @@ from fakecp.server.views import OpenWatch
 from fakecp.storage.store import Change
 
 READS = ("get", "list", "watch")
+KILL_SECONDS = 10
 
 
 class Roster:
@@ -77,12 +79,23 @@ class Roster:
         if self._director:
             proceed = functools.partial(self._director, access, request, proceed)
         operator = self.by_user.get(access.user.name)
-        if operator and operator.severed:
-            return None
-        if operator is None or access.resource in record.BACKGROUND:
+        if operator is None:
+            return await proceed()
+        response = None if operator.severed else await self._follow(operator, access, request, proceed)
+        if response is None and operator.severed:
+            # A killed process learns nothing more, not even that its connection has gone.
+            deadline = time.monotonic() + KILL_SECONDS
+            while operator.severed and time.monotonic() < deadline:
+                await asyncio.sleep(0.02)
+        return response
+
+    async def _follow(self, operator: Operator, access: Access, request: Request, proceed: Proceed) -> Response | None:
+        if access.resource in record.BACKGROUND:
             return await proceed()
         task = asyncio.current_task()
         operator.in_flight.append(access)
+        if self.plane.traffic.faults.barring(access):
+            operator.barred.append(access)
         operator.asked[access.verb, record.collection_of(access)] += 1
         if access.verb not in READS:
             self._writing[task] = operator, options.manager(request)
@@ -102,6 +115,7 @@ class Roster:
         for operator in self.by_user.values():
             if any(change.collection == each[0] for each in self.open_watches(operator) | operator.last_watches):
                 operator.stir()
+                operator.barred.clear()
                 if change.deleted:
                     operator.births.pop(meta.uid(change.record.object), None)
                 elif not change.previous:
