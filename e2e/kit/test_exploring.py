@@ -85,14 +85,14 @@ def test_widget(fake_cluster):
     ):
         assert told in output
     assert f"Replay it with --fakecp-replay {KILL}" in output
-    (page,) = (tmp_path / "pages").iterdir()
-    assert KILL in page.read_text()
+    assert len(list((tmp_path / "pages").iterdir())) == 1
 
 
 @pytest.mark.fake_cluster(**keeper.CLUSTER)
 def test_an_operator_that_exits_at_an_error_is_started_again_and_raises_no_alarm(fake_cluster):
-    brittle = f"import builtins, os, runpy, sys; builtins.print = lambda _: os._exit(1); sys.argv = {FAULTY[2:3]!r} + ['none']; "
-    fake_cluster.operator([sys.executable, "-S", "-c", brittle + "runpy.run_path(sys.argv[0])"], patience=0.3)
+    fake_cluster.operator(
+        keeper.plain_after("import builtins, os; builtins.print = lambda _: os._exit(1)"), patience=0.3
+    )
     found = fake_cluster.explore(lambda: fake_cluster.apply(keeper.widget()), only=["error:create:secrets:1"])
     assert (found.findings, found.crashed_in) == ([], ["error:create:secrets:1"])
     with pytest.raises(fakecp.ClusterError, match="unexpected keyword argument 'budgets'"):

@@ -21,14 +21,8 @@ def text(cluster, name="a"):
     return cluster.get(f"configmap/{name}")["data"]["text"]
 
 
-def after(code):
-    """The zoo's operator, with this code run before it."""
-    script = f"import runpy, sys; {code}; sys.argv = {PLAIN[2:]!r}; runpy.run_path(sys.argv[0])"
-    return [sys.executable, "-S", "-c", script]
-
-
 ON_DISPATCH = "import queue; get = queue.Queue.get; queue.Queue.get = lambda self: (get(self), {})[0]"
-"""Code for `after`, with a place for what is done whenever the operator takes up a Widget."""
+"""Code for `plain_after`, with a place for what is done whenever the operator takes up a Widget."""
 
 
 def test_a_write_returns_when_the_operator_has_done_its_work_under_its_own_name(fake_cluster):
@@ -50,13 +44,13 @@ def test_a_write_returns_when_the_operator_has_done_its_work_under_its_own_name(
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells whether a process is at work")
 def test_settle_waits_for_an_operator_that_computes_without_a_request(fake_cluster):
     once = "import functools; compute = functools.cache(lambda: sum(range(30_000_000))); "
-    fake_cluster.operator(after(once + ON_DISPATCH.format("compute()")))
+    fake_cluster.operator(keeper.plain_after(once + ON_DISPATCH.format("compute()")))
     fake_cluster.apply(keeper.widget())
     assert text(fake_cluster) == "hello"
 
 
 def test_a_crash_is_raised_with_its_code_and_last_lines_until_it_is_forgotten(fake_cluster):
-    fake_cluster.operator(after(ON_DISPATCH.format("print('no more'), sys.exit(7)")), name="frail")
+    fake_cluster.operator(keeper.plain_after(ON_DISPATCH.format("print('no more'), sys.exit(7)")), name="frail")
     with pytest.raises(fakecp.ClusterError, match=r"the operator frail exited with 7\. Its last lines:\n  no more"):
         fake_cluster.apply(keeper.widget())
     assert len(fake_cluster.operators.crashes()) == 1
@@ -187,7 +181,7 @@ def test_run_starts_an_operator_that_settle_waits_for(tmp_path):
     **keeper.CLUSTER | {"nodes": 1},
     programs={
         "widgets": shlex.join(PLAIN),
-        "frail": shlex.join(after(ON_DISPATCH.format("print('no more'), sys.exit(7)"))),
+        "frail": shlex.join(keeper.plain_after(ON_DISPATCH.format("print('no more'), sys.exit(7)"))),
     },
 )
 class TestPrograms:

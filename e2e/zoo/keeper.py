@@ -6,6 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from fakecp.testing import exploring
+
 HERE = Path(__file__).parent
 CLUSTER = {"preset": "kubernetes", "nodes": 0, "manifests": [HERE / "widgets.yaml"]}
 TWIN = "none"
@@ -29,10 +31,10 @@ BUGS = {
 }
 """Each with one of the runs that find it."""
 CHECKS = {
-    "plain": True,
+    "plain": exploring.CHECKS,
     # kopf is about events: an operator on it repairs nothing unless it is written to.
     "kopf": ["restart-writes-nothing", "keeps-others-fields", "deletion-leaves-nothing"],
-    "go": True,
+    "go": exploring.CHECKS,
 }
 
 
@@ -63,6 +65,12 @@ def command(framework, bug=TWIN):
         kopf = [sys.executable, "-m", "kopf", "run", "--standalone", "--all-namespaces", str(HERE / "on_kopf.py")]
         return ["env", f"BUG={bug}", *kopf]
     return [sys.executable, "-S", str(HERE / "plain.py"), bug]
+
+
+def plain_after(code):
+    """The command of the plain twin, with this code run before it."""
+    script = f"import runpy, sys; {code}; sys.argv = {command('plain')[2:]!r}; runpy.run_path(sys.argv[0])"
+    return [sys.executable, "-S", "-c", script]
 
 
 def start(cluster, framework, bug=TWIN, **options):
