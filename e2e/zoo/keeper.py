@@ -26,7 +26,7 @@ BUGS = {
     ("kopf", "random-child-name"): "lost-reply:patch:configmaps:1",
     ("kopf", "cleans-up-on-the-event"): "compact:delete:widgets:1",
     ("go", "counts-in-its-cache"): "lag:create:configmaps:1",
-    ("go", "ignores-conflicts"): "conflict:update:widgets/status:1",
+    ("go", "ignores-conflicts"): "conflict:update:widgets/status:2",
     ("go", "reports-before-it-works"): "kill:update:widgets/status:1",
 }
 """Each with one of the runs that find it."""

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	metrics "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 )
 
 type reconciler struct {
@@ -103,6 +104,10 @@ func main() {
 		log.Fatal(err)
 	}
 	widgets := ctrl.NewControllerManagedBy(manager).For(newWidget()).Owns(&corev1.ConfigMap{})
+	if os.Args[1] == "ignores-conflicts" {
+		// Without this filter, the event of the conflicting write would make up for it.
+		widgets = widgets.WithEventFilter(predicate.GenerationChangedPredicate{})
+	}
 	if err := widgets.Complete(reconciler{manager.GetClient(), os.Args[1]}); err != nil {
 		log.Fatal(err)
 	}

@@ -127,7 +127,7 @@ class Run:
                 return await self._write(proceed, note)
             self._first_rest = None
             return await self.trap.spring_at_write(
-                operator, access, lambda: self._write(proceed, note), lambda: has_changed
+                operator, access, request, lambda: self._write(proceed, note), lambda: has_changed
             )
         return await self._write(proceed, note)
 

@@ -14,12 +14,13 @@ from fakecp.control.exploring.perturbations import Perturbation, Place
 from fakecp.control.operators import record, rest
 from fakecp.control.operators.record import Operator
 from fakecp.control.operators.roster import Roster
+from fakecp.registry.request import Request
 from fakecp.server.faults import Fault, Match
 from fakecp.server.traffic import Proceed
+from fakecp.storage.store import Write
 
 MAX_LAG_SECONDS = 2
 """An operator that retries until its cache has caught up would never rest before that."""
-_STATUSES = {"conflict": 409, "error": 500}
 
 
 class Trap:
@@ -55,11 +56,14 @@ class Trap:
         return lagging is not None
 
     async def spring_at_write(
-        self, operator: Operator, access: Access, proceed: Proceed, has_changed: Callable[[], bool]
+        self, operator: Operator, access: Access, request: Request, proceed: Proceed, has_changed: Callable[[], bool]
     ) -> Response | None:
         self.sprung_at = time.monotonic()
-        if self.kind in _STATUSES:
-            raise Fault(status=_STATUSES[self.kind]).refusal(access)
+        if self.kind == "error":
+            raise Fault(status=500).refusal(access)
+        if self.kind == "conflict":
+            self._overtake(request)
+            return await proceed()
         if self.kind == "lag":
             self._hold(operator, record.collection_of(access))
         try:
@@ -100,6 +104,12 @@ class Trap:
         finally:
             self._release()
         return response
+
+    def _overtake(self, request: Request) -> None:
+        """A conflict always comes with the event of the other write, and an operator may rightly rely on that."""
+        store, collection = self._plane.store, request.served.collection
+        if current := store.collection(collection).get(request.key):
+            store.commit([Write(collection, current.object)])
 
     def _hold(self, operator: Operator, resource: str = "") -> None:
         self._holds.append(self._plane.traffic.faults.add(Fault(user=operator.user, resource=resource, hold=True)))
