@@ -21,6 +21,7 @@ vet: tools
 	go version || micromamba install --yes --quiet --prefix $(CURDIR)/.tools --channel conda-forge 'go-nocgo>=1.24'
 	! gofmt -l bench e2e examples | grep .
 	cd examples/go-operator && go vet ./... && go vet -tags fakecp,kubeconfig ./... && go vet ../../bench/envtest_start.go
+	cd e2e/zoo/go && go vet .
 
 # kubectl, helm, oc and the reference server. Needs micromamba.
 tools: .tools/.installed

@@ -100,18 +100,23 @@ class Traffic:
             task.cancel()
         return len(closing)
 
-    async def disturb(self, access: Access, request: Request, answer: Answer) -> Response | None:
-        """Carry a request out, unless a fault has it otherwise. None stands for a dropped connection."""
-        if self.escort is None:
-            return await self._meet_faults(access, request, answer)
-        return await self.escort(access, request, lambda: self._meet_faults(access, request, answer))
+    async def disturb(self, access: Access, agent: str, answer: Answer, request: Request | None) -> Response | None:
+        """Carry a request out, unless a fault has it otherwise. None stands for a dropped connection.
 
-    async def _meet_faults(self, access: Access, request: Request, answer: Answer) -> Response | None:
-        if request.user_agent == TEST_KIT:
+        There is no `request` if another server answers.
+        """
+        if self.escort is None or request is None:
+            return await self._meet_faults(access, agent, answer, request)
+        return await self.escort(access, request, lambda: self._meet_faults(access, agent, answer, request))
+
+    async def _meet_faults(
+        self, access: Access, agent: str, answer: Answer, request: Request | None
+    ) -> Response | None:
+        if agent == TEST_KIT:
             return await answer()
         if access.verb == "watch" and len(self._watches) >= MAX_WATCHES:
             raise TooManyRequests(f"fakecp holds {MAX_WATCHES} open watches at most", {"retryAfterSeconds": 1})
-        if access.verb == "list":
+        if request and access.verb == "list":
             views.make_stale(request, self.faults.covering(access))
         if (fault := self.faults.meet(access)) is None:
             return await answer()

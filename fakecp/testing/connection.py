@@ -43,7 +43,6 @@ class Connection:
         self.steerable = True
         url = urllib.parse.urlsplit(server)
         self._prefix, self._authorization = url.path.rstrip("/"), authorization
-        self._tls = tls
         self._link = http.client.HTTPSConnection(url.netloc, context=tls, timeout=TIMEOUT_SECONDS)
         self._turn = threading.Lock()
 
