@@ -66,9 +66,17 @@ class Handle:
             raise TotalLimitReached
         if outcome is Outcome.NODE_LIMIT:
             self._exhausted_nodes.add(pods.node_name(pod))
-        if outcome is Outcome.EVICTED:
+        if outcome is Outcome.EVICTED and self._goes_at_once(pod):
             self.cluster.remove(pod)
+        elif outcome is Outcome.EVICTED:
+            self.cluster.mark_terminating(pod)
         return outcome is Outcome.EVICTED
+
+    def _goes_at_once(self, pod: Object) -> bool:
+        """Upstream's dry run deletes from a copy of the cluster, where there is no grace period."""
+        rules = self.evictor.rules
+        grace = pod["spec"].get("terminationGracePeriodSeconds") if rules.grace_seconds is None else rules.grace_seconds
+        return rules.dry_run or pods.is_finished(pod) or grace == 0
 
     async def evict_if_eligible(self, pod: Object, why: str) -> bool:
         return self.is_eligible(pod, why) and await self.evict(pod, why)

@@ -1,4 +1,4 @@
-"""The cluster as one cycle sees it. An evicted pod leaves it at once, so a dry run decides as a real one does."""
+"""The cluster as one cycle sees it. Each plugin sees the evictions made before it."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,6 +9,7 @@ from fakecp.api.meta import Object
 from fakecp.api.resources import NODES, PODS
 from fakecp.controllers.descheduler.klog import Log
 from fakecp.domain import placement, pods
+from fakecp.gocompat import times
 from fakecp.sdk.protocols import Reader
 
 
@@ -43,6 +44,11 @@ class Snapshot:
     def remove(self, pod: Object) -> None:
         self._residents[pods.node_name(pod)].pop(meta.uid(pod), None)
         self._requested.pop(pods.node_name(pod), None)
+
+    def mark_terminating(self, pod: Object) -> None:
+        """It still takes up its room, and still repels other pods."""
+        terminating = meta.with_metadata(pod, deletionTimestamp=times.timestamp(self.now))
+        self._residents[pods.node_name(pod)][meta.uid(pod)] = terminating
 
     @cached_property
     def pods_per_owner(self) -> Counter[str]:

@@ -120,7 +120,9 @@ def _domains(
             value = meta.labels(cluster.node_named[pods.node_name(pod)]).get(constraint.key)
             if value is not None:
                 domains.setdefault(value, []).append(pod)
-    return domains
+    # Of two domains of one size, the order of their nodes decides.
+    values = (meta.labels(node).get(constraint.key) for node in cluster.nodes)
+    return {value: domains[value] for value in values if value is not None and value in domains}
 
 
 def _victims_last(pod: Object) -> tuple[bool, float]:

@@ -1,0 +1,1 @@
+"""Our descheduler against the real one, on seeded random clusters and policies."""
