@@ -191,5 +191,8 @@ def in_pod(context: Context, process: Process) -> Controller[Any]:
         return _Ended(context, process, f"Error: {error}", 1)
     if options.subcommand:
         return _Ended(context, process, version_line(process.env), 0)
+    for path in (options.tls_cert_file, options.tls_private_key_file):
+        if path and path not in process.files:
+            return _Ended(context, process, f"Error: open {path}: no such file or directory", 1)
     host = Host(meta.name(process.pod), process.env, read, process.log, process.exit, meta.uid(process.pod))
     return Operand(context, options, host)

@@ -3,6 +3,7 @@
 from fakecp.api import users
 from fakecp.controllers import descheduler_operator as operator
 from fakecp.controllers.descheduler_operator import rbac
+from fakecp.controllers.openshift import service_ca
 from fakecp.sdk.controller import ControllerEntry, Program
 from fakecp.sdk.extension import Extension, Route, Seeder
 
@@ -11,7 +12,8 @@ _OPERAND = "fakecp.controllers.descheduler.operand"
 
 async def _install(seeder: Seeder) -> None:
     monitored = {"name": operator.NAMESPACE, "labels": {operator.MONITORING_LABEL: "true"}}
-    homes = (monitored, {"name": operator.POLICY_NAMESPACE})
+    # The service CA would make its own at its first certificate, which would change the policy and roll the pod.
+    homes = (monitored, {"name": operator.POLICY_NAMESPACE}, {"name": service_ca.NAMESPACE})
     await seeder.apply([{"apiVersion": "v1", "kind": "Namespace", "metadata": home} for home in homes])
     seeder.plant(rbac.installation())
 

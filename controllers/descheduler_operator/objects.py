@@ -93,8 +93,8 @@ def deployment(name: str, account: str, container: Object, annotations: dict[str
         "containers": [common | container],
         "volumes": [
             {"name": "policy-volume", "configMap": {"name": "cluster"}},
-            # OpenShift's service CA would make the Secret.
-            {"name": "certs-dir", "secret": {"secretName": CERTIFICATE_SECRET, "optional": True}},
+            # The pod waits until the service CA has made this for the Service `metrics`.
+            {"name": "certs-dir", "secret": {"secretName": CERTIFICATE_SECRET}},
         ],
     }
     fixed = {"kubectl.kubernetes.io/default-container": container["name"], "openshift.io/required-scc": "restricted-v2"}

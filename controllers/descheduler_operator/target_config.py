@@ -129,7 +129,7 @@ class TargetConfig:
         for wanted in supporting:
             applied = await applier.apply(wanted)
             if applied and wanted.resource.group != PROMETHEUS_RULES.group:
-                annotations[f"{wanted.resource.plural}/{wanted.name}"] = applied["metadata"]["resourceVersion"]
+                annotations[f"{wanted.resource.plural}/{wanted.name}"] = _version(applied)
         deployments = [objects.deployment(objects.DEPLOYMENT.name, rbac.OPERAND, self._container(plan), annotations)]
         if plan.needs_soft_tainter:
             image = self.env.get("RELATED_IMAGE_SOFTTAINTER_IMAGE") or SOFT_TAINTER_IMAGE
@@ -196,3 +196,9 @@ def _arguments(plan: Plan) -> list[str]:
 def _generation(deployment: Object) -> Object:
     where = {"group": DEPLOYMENTS.group, "resource": DEPLOYMENTS.plural} | meta.key(deployment)._asdict()
     return where | {"lastGeneration": deployment["metadata"]["generation"]}
+
+
+def _version(applied: Object) -> str:
+    """What rolls the operand. OpenShift's controllers annotate a Service and an account just after their creation, and
+    a roll for that would run the first cycle twice."""
+    return str(applied["metadata"]["uid" if applied["kind"] in ("Service", "ServiceAccount") else "resourceVersion"])

@@ -187,4 +187,5 @@ class LocalCommand(Controller[str]):
         if not bubblewrap.problem():
             url = urllib.parse.urlsplit(network.server)
             env |= zip(API_VARIABLES, (str(url.hostname), str(url.port)), strict=True)
+        env["FAKECP_COMMAND"] = next(iter(self.process.container.get("command", ())), "")
         return env | {"KUBECONFIG": str(config), "FAKECP_ROOT": str(self._path / "root")}

@@ -15,7 +15,8 @@ UPSTREAM = Path(__file__).parents[3] / "shared/data/descheduler"
 """Upstream's goldens, examples and manifests, where a copy of them lies next to the checkout."""
 CONFIG = "kubedescheduler/cluster"
 PROMETHEUS_HOST = "prometheus-k8s-openshift-monitoring.apps.example.com"
-PROTECTED = ["kube-system", "hypershift", "openshift", "openshift-config", NAMESPACE, "kube-node-lease", "kube-public"]
+PROTECTED = ["kube-system", "hypershift", "openshift", "openshift-config", NAMESPACE, "openshift-service-ca"]
+PROTECTED += ["kube-node-lease", "kube-public"]
 
 
 def each_upstream(name, pattern):

@@ -51,7 +51,7 @@ def test_upstreams_goldens_match(fake_cluster, operator, case):
         protected = [*PROTECTED[:3], NAMESPACE, "openshift-kube-scheduler"]
         golden["profiles"][0]["pluginConfig"][0]["args"]["evictableNamespaces"] = {"exclude": protected}
     # Every cluster has these, and upstream's fixture has not.
-    extra = ["openshift-config", "openshift-monitoring", "kube-node-lease", "kube-public"]
+    extra = ["openshift-config", "openshift-monitoring", "openshift-service-ca", "kube-node-lease", "kube-public"]
     assert without_extra_namespaces(operator.policy, extra) == golden
 
 

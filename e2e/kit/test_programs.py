@@ -44,6 +44,7 @@ def test_the_command_gets_the_pods_arguments_environment_files_and_account(fake_
     )
     seen = report(fake_cluster)
     assert (seen["arguments"], seen["level"]) == (["--level=debug", "; echo stays text"], "debug")
+    assert seen["environment"]["FAKECP_COMMAND"] == "/manager"
     assert (seen["files"]["etc/s/key"], seen["files"]["c/level"]) == ("hush", "debug")
     with fakecp.Cluster.connect(seen["kubeconfig"]) as as_the_pod, pytest.raises(fakecp.ClusterError) as refusal:
         as_the_pod.list("secrets")
