@@ -135,8 +135,9 @@ def test_client_sees_a_management_pod_partitioned_or_refused(fake_cluster):
 def test_kubectl_sees_pods_leave_a_tainted_node(fake_cluster):
     kubectl = fake_cluster.kubectl
     fake_cluster.apply(manifests.deployment("web", replicas=6))
-    assert kubectl("taint", "node", "worker-0", "maintenance=true:NoSchedule") == "node/worker-0 tainted\n"
     apply_with_kubectl(fake_cluster, manifests.kube_descheduler(profiles=["AffinityAndTaints"]))
+    fake_cluster.settle()
+    assert kubectl("taint", "node", "worker-0", "maintenance=true:NoSchedule") == "node/worker-0 tainted\n"
     fake_cluster.clock.advance(seconds=3600)
 
     assert kubectl("-n", manifests.DESCHEDULER_NAMESPACE, "get", "pods", "--no-headers").split()[1:3] == [

@@ -30,7 +30,7 @@ def test_the_declared_dependencies_are_those_that_are_imported():
 
 def test_every_kind_has_its_rules_and_every_handler_is_in_use():
     catalog = Catalog()
-    for kinds in (kinds for extension in PRESETS["default"].extensions() for kinds in extension.kinds):
+    for kinds in (kinds for extension in PRESETS["openshift"].extensions() for kinds in extension.kinds):
         catalog.add_builtin(kinds)
     every = [
         each for group, versions in catalog.groups().items() for v in versions for each in catalog.in_version(group, v)

@@ -11,6 +11,7 @@ PACKAGE = "com.github.openshift.api"
 KINDS = (
     "authorization.v1.LocalResourceAccessReview",
     "authorization.v1.ResourceAccessReview",
+    "authorization.v1.SubjectAccessReview",
     "oauth.v1.OAuthAccessToken",
     "project.v1.Project",
     "project.v1.ProjectRequest",

@@ -13,7 +13,7 @@ from fakecp.api.resources import (
     VALIDATING_WEBHOOKS,
     Resource,
 )
-from fakecp.openshift import API_SERVICES, FEATURE_GATES, TRUST_LABEL
+from fakecp.openshift import API_SERVICES, FEATURE_GATES, TRUST_LABEL, olm
 from fakecp.sdk import modules
 from fakecp.sdk.controller import Context, Controller, Requeue, Watch
 
@@ -69,3 +69,8 @@ def _needs_gates(gate: Object) -> bool:
 class FeatureGateStatus(OnDemand):
     target = f"{__package__}.feature_gates:FeatureGateStatus"
     triggers = {FEATURE_GATES: _needs_gates}
+
+
+class OperatorInstaller(OnDemand):
+    target = f"{__package__}.olm.controller:Installer"
+    triggers = dict.fromkeys((olm.CSVS, olm.OPERATOR_GROUPS), bool)

@@ -4,11 +4,10 @@ import certifi
 
 from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.api.resources import CONFIG_MAPS, Resource
-from fakecp.openshift import TRUST_LABEL
+from fakecp.api.resources import CONFIG_MAPS
+from fakecp.openshift import PROXIES, TRUST_LABEL
 from fakecp.sdk.controller import Controller, Watch
 
-PROXIES = Resource("config.openshift.io", "v1", "proxies", "Proxy", namespaced=False)
 CONFIG_NAMESPACE, KEY = "openshift-config", "ca-bundle.crt"
 OWNER = {"openshift.io/owning-component": "Networking / cluster-network-operator"}
 

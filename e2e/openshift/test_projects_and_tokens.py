@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+import yaml
 
 from e2e import manifests, users
 from e2e.users import refused
@@ -110,3 +111,20 @@ def test_oc_takes_a_developer_from_a_new_project_to_a_route(fake_cluster, log_in
     oc(admin, "-n shop adm policy add-scc-to-user anyuid -z default")
     assert "system:serviceaccount:shop:default" in oc(admin, "-n shop adm policy who-can use scc anyuid")
     assert "Server Version: 4.21.0" in oc(admin, "version")
+
+
+@pytest.mark.needs("oc")
+def test_oc_logs_in_with_a_token(fake_cluster, log_in, tmp_path):
+    def oc(*words):
+        command = ["oc", f"--kubeconfig={tmp_path / 'new'}", f"--cache-dir={tmp_path}", *words]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    dev = log_in("dev")
+    (tmp_path / "ca").write_text(fake_cluster.get("configmap/kube-root-ca.crt")["data"]["ca.crt"])
+    server = yaml.safe_load(dev.kubeconfig.read_text())["clusters"][0]["cluster"]["server"]
+    said = oc("login", server, "--token=sha256~secret-of-dev", f"--certificate-authority={tmp_path / 'ca'}")
+    assert "You don't have any projects. You can try to create a new project" in said
+    assert oc("whoami") == "dev\n"
+    of_another = {"user": "other", "verb": "get", "resource": "pods"}
+    with refused(403, 'User "dev" cannot create resource "subjectaccessreviews"'):
+        dev.request("POST", "/apis/authorization.openshift.io/v1/subjectaccessreviews", of_another)

@@ -17,6 +17,7 @@ COMMANDS = {
     "demo": "show partitioning, pressure eviction and descheduling on a live cluster",
     "descheduler": "run the descheduler against any API server",
     "controllers": "run the hosted controllers against any API server",
+    "bundle": "install an operator bundle as OLM would",
     "settle": "wait until the controllers are at rest",
     "reset": "go back to the state in which the cluster became ready",
     "clock": "show, advance, freeze or resume the cluster's time",

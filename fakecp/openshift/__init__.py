@@ -12,6 +12,7 @@ VERSION = "4.21.0"
 
 API_SERVICES = Resource("apiregistration.k8s.io", "v1", "apiservices", "APIService", namespaced=False)
 FEATURE_GATES = Resource("config.openshift.io", "v1", "featuregates", "FeatureGate", namespaced=False)
+PROXIES = Resource("config.openshift.io", "v1", "proxies", "Proxy", namespaced=False)
 BINDING_RESTRICTIONS = Resource("authorization.openshift.io", "v1", "rolebindingrestrictions", "RoleBindingRestriction")
 
 TRUST_LABEL = "config.openshift.io/inject-trusted-cabundle"

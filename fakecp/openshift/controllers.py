@@ -39,6 +39,9 @@ EVERYWHERE = (
         "openshift-config-operator/openshift-config-operator",
         "cluster-config-operator",
     ),
+    _trusted(
+        "olm", "on_demand:OperatorInstaller", "openshift-operator-lifecycle-manager/olm-operator-serviceaccount", "olm"
+    ),
 )
 ENFORCING = (
     _trusted(

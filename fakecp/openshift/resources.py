@@ -21,6 +21,7 @@ BY_GROUP_VERSION = {
     "authorization.openshift.io/v1": [
         _entry("authorization", "LocalResourceAccessReview", ["create"], namespaced=True),
         _entry("authorization", "ResourceAccessReview", ["create"]),
+        _entry("authorization", "SubjectAccessReview", ["create"]),
     ],
     "oauth.openshift.io/v1": [
         _entry("oauth", "OAuthAccessToken", STORED, "User Name", "Client Name", "Created", "Expires"),

@@ -17,6 +17,11 @@ def _rule(group: str, resources: str, verbs: str, *names: str) -> Object:
     return rule | {"resourceNames": list(names)} if names else rule
 
 
+def _project_requests(verb: str) -> Object:
+    """`oc login` asks about them in the core group, where they once were."""
+    return _rule("", "projectrequests", verb) | {"apiGroups": ["", "project.openshift.io"]}
+
+
 def _account(namespace: str, name: str) -> Object:
     return {"kind": "ServiceAccount", "namespace": namespace, "name": name}
 
@@ -37,13 +42,14 @@ BOUND = {
     "basic-user": (
         [
             _rule("user.openshift.io", "users", "get", "~"),
-            _rule("project.openshift.io", "projectrequests", "list"),
+            _rule("authorization.openshift.io", "subjectaccessreviews", "create"),
+            _project_requests("list"),
             _rule("project.openshift.io", "projects", "list watch"),
         ],
         [roles.group("system:authenticated")],
     ),
     "self-provisioner": (
-        [_rule("project.openshift.io", "projectrequests", "create")],
+        [_project_requests("create")],
         [roles.group("system:authenticated:oauth")],
     ),
     "system:openshift:restricted-endpoints": (
