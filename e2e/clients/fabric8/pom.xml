@@ -1,0 +1,13 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>test.fakecp</groupId>
+  <artifactId>steps</artifactId>
+  <version>0</version>
+  <dependencies>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client</artifactId>
+      <version>7.4.0</version>
+    </dependency>
+  </dependencies>
+</project>
