@@ -1,10 +1,12 @@
 """exec, attach and cp."""
 
+import io
 import json
 import os
 import pty
 import shutil
 import subprocess
+import tarfile
 import threading
 
 import kr8s
@@ -186,3 +188,19 @@ def test_mounted_files_can_be_read_and_those_of_this_machine_cannot(fake_cluster
 def test_what_is_no_archive_fails_as_tar_does(web):
     with pytest.raises(fakecp.ClusterError, match=r"(?s)tar: .*exit code 2"):
         web.kubectl("exec", "-i", "web", "--", "tar", "xf", "-", stdin="text" * 200)
+
+
+def test_a_client_may_hang_up_right_after_its_input(web):
+    archive, member = io.BytesIO(), tarfile.TarInfo("data/a")
+    member.size = len(LARGE)
+    with tarfile.open(fileobj=archive, mode="w") as packing:
+        packing.addfile(member, io.BytesIO(LARGE))
+    connect = client.CoreV1Api(web.api_client).connect_get_namespaced_pod_exec
+    command = ["tar", "-xmf", "-", "-C", "/"]
+    session = stream.stream(connect, "web", "default", command=command, stdin=True, _preload_content=False)
+    session.write_stdin(archive.getvalue())
+    session.close()
+    web.wait_for("pod/web", lambda _: web.exec.list()[0].exit_code == 0)
+    assert web.kubectl("exec", "web", "--", "find", "/data", "-type", "f") == "/data/a\n"
+    with pytest.raises(fakecp.ClusterError, match="exit code 1"):
+        web.kubectl("exec", "web", "--", "test", "-f", "/data")

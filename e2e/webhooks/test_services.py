@@ -76,3 +76,13 @@ def test_a_skipped_webhook_is_passed_over_until_its_service_leads_somewhere(ours
         assert "failed to verify certificate" in ours.create_map("b")["body"]["message"]
     finally:
         bare_cluster.ports.clear()
+
+
+def test_the_secret_that_a_webhooks_pods_wait_for_is_named(ours, hooks):
+    volumes = [{"name": n, "secret": {"secretName": n, "optional": n == "spare"}} for n in ("tls", "spare", "there")]
+    template = {"metadata": {"labels": {"a": "b"}}, "spec": POD["spec"] | {"volumes": volumes}}
+    spec = {"selector": {"matchLabels": {"a": "b"}}, "template": template}
+    ours.made("/apis/apps/v1/namespaces/$ns/deployments", {"metadata": {"name": "server"}, "spec": spec})
+    ours.made("/api/v1/namespaces/$ns/secrets", {"metadata": {"name": "there"}})
+    _, warning = idle_hook(ours, hooks)["warnings"]
+    assert f"deployment {ours.namespace}/server wait for secret {ours.namespace}/tls" in warning

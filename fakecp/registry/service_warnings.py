@@ -1,11 +1,15 @@
 """Tell whoever registers a webhook or an APIService that no process will answer for it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
+from fakecp.api.resources import DEPLOYMENTS, SECRETS, SERVICES
 from fakecp.registry.reaching import destinations
+from fakecp.registry.reader import StoreReader
 from fakecp.registry.request import Reply, Request, Single
 from fakecp.registry.stored import Stored
+from fakecp.sdk.protocols import Reader
 
 
 class NamesServices(Stored):
@@ -26,4 +30,25 @@ class NamesServices(Stored):
             key = ObjectKey(service["namespace"], service["name"])
             if self.backend.destinations.lacks_process(key, service["port"]):
                 request.warnings.append(destinations.advice(key))
+            request.warnings += _lacking_secrets(StoreReader(self.backend.store), key)
         return reply
+
+
+def _lacking_secrets(reader: Reader, key: ObjectKey) -> Iterator[str]:
+    """A server's certificate often comes from a Job or an operator, and without it `helm --wait` only times out."""
+    service = reader.find(SERVICES, key) or {}
+    selector = meta.dig(service, "spec", "selector")
+    for deployment in reader.list(DEPLOYMENTS, key.namespace) if selector else ():
+        template = deployment["spec"]["template"]
+        if not selector.items() <= meta.labels(template).items():
+            continue
+        for source in filter(None, (volume.get("secret") for volume in template["spec"].get("volumes", ()))):
+            secret = ObjectKey(key.namespace, source["secretName"])
+            if not (source.get("optional") or reader.find(SECRETS, secret) or secret.name in _served_by_ca(service)):
+                waits = f"the pods of deployment {meta.key(deployment)} wait for secret {secret}"
+                yield f"{waits}: in fakecp only a --program can make it, so create it yourself if none does"
+
+
+def _served_by_ca(service: Object) -> list[str]:
+    """The Secret that OpenShift's service CA is about to make."""
+    return [value for name, value in meta.annotations(service).items() if name.endswith("/serving-cert-secret-name")]

@@ -103,7 +103,7 @@ def _conclude(call: ExecCall, result: object) -> int:
 
 
 class _HungUp(BrokenPipeError):
-    """The command's client has gone, or its container has."""
+    """The command has been cut off."""
 
 
 class _Input(io.RawIOBase):

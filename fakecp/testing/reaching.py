@@ -51,7 +51,7 @@ class Executed(NamedTuple):
     stdin: bytes
     """The first 64 KiB."""
     exit_code: int | None
-    """None while it runs, or if its client hung up."""
+    """None while it runs, or if it was cut off."""
 
 
 class ClusterExec:

@@ -10,6 +10,7 @@ from fakecp.calls.connections import STDERR, STDOUT, Console
 MAX_BYTES = 64 * 2**20
 """Of the files that have been copied into one container."""
 TAR_FAILED = 2
+COMMANDS = ("tar", "test", "cat", "find")
 Files = dict[str, bytes | None]
 """By absolute path. None is a folder."""
 
@@ -22,8 +23,14 @@ class ContainerFiles:
 
     def answer(self, command: Sequence[str]) -> Callable[[Console], Awaitable[int]] | None:
         match [word for word in command if word not in ("--no-same-permissions", "--no-same-owner")]:
-            case ["test", "-d", path]:
-                return lambda console: _print(console, STDOUT, b"", int(not self._is_folder(path)))
+            case ["test", "-d" | "-e" | "-f" as question, path]:
+                is_file = self._all().get(self._absolute(path)) is not None
+                holds = (question != "-f" and self._is_folder(path)) or (question != "-d" and is_file)
+                return lambda console: _print(console, STDOUT, b"", int(not holds))
+            case ["find"]:
+                return lambda console: _print(console, STDOUT, self._listing(".", folders=True), 0)
+            case ["find", path, "-type", "f"] if self._below(self._absolute(path)):
+                return lambda console: _print(console, STDOUT, self._listing(path, folders=False), 0)
             case ["cat", path] if (content := self._all().get(self._absolute(path))) is not None:
                 return lambda console: _print(console, STDOUT, content, 0)
             case ["tar", "cf" | "-cf", "-", path]:
@@ -39,6 +46,15 @@ class ContainerFiles:
     def _all(self) -> Files:
         return {**self._mounted, **self._copied}
 
+    def _below(self, root: str) -> Files:
+        return {path: data for path, data in self._all().items() if f"{path}/".startswith(f"{root.rstrip('/')}/")}
+
+    def _listing(self, given: str, *, folders: bool) -> bytes:
+        root = self._absolute(given)
+        paths = sorted(path for path, data in self._below(root).items() if folders or data is not None)
+        named = (given if path == root else posixpath.join(given, posixpath.relpath(path, root)) for path in paths)
+        return "".join(f"{name}\n" for name in named).encode(errors="surrogateescape")
+
     def _absolute(self, *parts: str) -> str:
         return posixpath.normpath("/" + posixpath.join(self._folder, *parts).lstrip("/"))
 
@@ -52,8 +68,7 @@ class ContainerFiles:
 
     async def _pack(self, console: Console, folder: str, given: str) -> int:
         root, packed = self._absolute(folder, given), io.BytesIO()
-        found = {path: data for path, data in self._all().items() if f"{path}/".startswith(f"{root.rstrip('/')}/")}
-        if not found:
+        if not (found := self._below(root)):
             why = "fakecp knows only the files that were mounted or copied in"
             complaint = f"tar: {given}: Cannot stat: No such file or directory ({why})\n"
             return await _print(console, STDERR, complaint.encode(), TAR_FAILED)

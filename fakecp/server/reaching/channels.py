@@ -68,3 +68,5 @@ class Channels:
                 continue
             if 0 <= channel < len(self.lanes):
                 await self.lanes[channel].deliver(data)
+        for lane in self.lanes:
+            lane.end()

@@ -5,7 +5,7 @@ import contextlib
 
 from fakecp.calls import connections
 from fakecp.calls.connections import PortForward
-from fakecp.server.reaching import raw, spdy
+from fakecp.server.reaching import lanes, raw, spdy
 from fakecp.server.reaching.channels import Channels, WebSocket
 from fakecp.server.reaching.lanes import Lane
 
@@ -24,14 +24,14 @@ async def over_web_socket(forward: PortForward, socket: WebSocket, protocol: str
     count = 2 * len(forward.ports)
     channels = Channels(socket, protocol, count, range(0, count, 2))
     pairs = list(zip(forward.ports, channels.lanes[::2], channels.lanes[1::2], strict=True))
-    for port, *lanes in pairs:
-        for lane in lanes:
+    for port, *pair in pairs:
+        for lane in pair:
             await lane.write(port.to_bytes(2, "little"))
 
     async def carry_all() -> None:
         await asyncio.gather(*(_carry(forward, *pair) for pair in pairs))
 
-    await connections.first_of(channels.listen(), carry_all())
+    await lanes.converse(channels.listen(), carry_all())
 
 
 async def over_spdy(forward: PortForward, session: spdy.Session) -> None:
@@ -61,6 +61,8 @@ async def over_spdy(forward: PortForward, session: spdy.Session) -> None:
 
     try:
         await connections.first_of(session.listen(), pair_up())
+        if carrying:
+            await asyncio.wait(carrying, timeout=lanes.PARTING_SECONDS)
     finally:
         for task in list(carrying):
             task.cancel()

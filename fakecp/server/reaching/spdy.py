@@ -48,6 +48,7 @@ class Session:
         self._inflate, self._deflate = zlib.decompressobj(zdict=DICTIONARY), zlib.compressobj(zdict=DICTIONARY)
         self._streams: dict[int, Stream] = {}
         self.opened: asyncio.Queue[Stream] = asyncio.Queue()
+        self.ended = asyncio.Event()
 
     async def listen(self) -> None:
         """Until the client hangs up. Raises ValueError for what is no SPDY."""
@@ -55,8 +56,10 @@ class Session:
             while True:
                 first, second = struct.unpack("!II", await self._take(8))
                 await self._handle(first, second >> 24, await self._take(second & 0xFFFFFF))
-        except EOFError:
-            pass
+        except (EOFError, OSError):
+            for stream in self._streams.values():
+                stream.end()
+            self.ended.set()
         except (struct.error, zlib.error) as error:
             raise ValueError(f"a SPDY frame cannot be read: {error}") from None
 

@@ -67,7 +67,7 @@ class ConsoleHandler(Handler):
             return functools.partial(_follow_output, agent, pod, container)
         if reply := agent.execute(pod, container, command):
             return functools.partial(_scripted, reply)
-        if command[0] in ("tar", "test", "cat") and (copy := self._files(agent, pod, container).answer(command)):
+        if command[0] in copying.COMMANDS and (copy := self._files(agent, pod, container).answer(command)):
             return copy
         ways = f"has no reply to {quote(' '.join(command))}, nor has a function of cluster.exec.answer"
         return functools.partial(_missing, f"fakecp: the annotation fakecp.test/exec {ways}\n")
