@@ -1,23 +1,39 @@
 """Replay the recorded answers of the real kube-apiserver. tests/conformance/README.md has the format."""
 
-import json
 from pathlib import Path
 
 import pytest
 import yaml
 
 import fakecp
+from fakecp.schema import releases
 from tools import conformance
 
 FOLDER = Path(__file__).with_name("conformance")
+NOT_COPIED = {
+    "1.33/lists/a version from the future": "etcd's own error comes through as a 500",
+    "1.33/pod-specs/a projected token": "a source without items gets a warning on the paths of the one before it",
+    "1.33/storage/the status of a claim": "a cause names a field that does not exist",
+    "1.33/workload-rules/ReplicaSet defaults and selector": "some causes come twice",
+}
+"""Faults of an older release."""
 
 
-def scenarios(folder):
+def known(name):
+    reasons = [reason for start, reason in NOT_COPIED.items() if name.startswith(start)]
+    return [pytest.mark.xfail(reason=reason, strict=True) for reason in reasons]
+
+
+def scenarios(folder, release=releases.DEFAULT):
+    """Of another release than the default one, only those in which it answers otherwise."""
     for file in sorted(folder.glob("*.yaml")):
         topic = yaml.load(file.read_bytes(), yaml.CSafeLoader)
-        answers = json.loads(file.with_suffix(".expected.json").read_bytes())
+        answers, usual = conformance.read_answers(file, release), conformance.read_answers(file)
         for scenario in topic["scenarios"]:
             name = scenario["name"]
+            alike = [conformance.comparable(answer, release) for answer in usual[name]]
+            if release is not releases.DEFAULT and answers.get(name, alike) == alike:
+                continue
             yield pytest.param(topic.get("vars", {}), scenario, answers[name], id=f"{file.stem}/{name}")
 
 
@@ -32,6 +48,31 @@ def bare_cluster():
 def test_answers_as_the_real_server(bare_cluster, variables, scenario, expected):
     bare_cluster.reset()
     _, report = conformance.Play(conformance.Server(bare_cluster.kubeconfig), variables, scenario).run(expected)
+    assert not report, report
+
+
+@pytest.fixture(scope="module")
+def other_cluster(request):
+    options = ["--disable-admission-plugins=ServiceAccount", f"--kubernetes-version={request.param}"]
+    with fakecp.Cluster(preset="kubernetes", nodes=0, controllers="none", arguments=options) as cluster:
+        yield cluster
+
+
+@pytest.mark.parametrize(
+    ("other_cluster", "variables", "scenario", "expected"),
+    [
+        pytest.param(minor, *each.values, id=f"{minor}/{each.id}", marks=known(f"{minor}/{each.id}"))
+        for minor, release in releases.RELEASES.items()
+        if release is not releases.DEFAULT
+        for each in scenarios(FOLDER, release)
+    ],
+    indirect=["other_cluster"],
+    scope="module",
+)
+def test_answers_as_the_real_server_of_another_release(other_cluster, variables, scenario, expected):
+    other_cluster.reset()
+    server = conformance.Server(other_cluster.kubeconfig)
+    _, report = conformance.Play(server, variables, scenario, server.release()).run(expected)
     assert not report, report
 
 

@@ -21,7 +21,7 @@ def _verdicts(play: Play, expressions: dict[int, str]) -> list[str]:
     found = {index: f"cannot be shown: {text}" for index, text in _causes(trial, ".messageExpression").items()} | found
     left = {index: text for index, text in expressions.items() if index not in found}
     made = play.request({"post": DEFINITIONS, "body": _definition(left)})
-    assert made["code"] == 201, made
+    assert made["code"] == 201, str(made)[:2000]
     try:
         probe = {"apiVersion": "$ns.example.com/v1", "kind": "Probe", "metadata": {"name": "a"}}
         probe |= {f"e{index}": True for index in left}
@@ -37,7 +37,11 @@ def _definition(expressions: dict[int, str]) -> Json:
     """Each rule fails once its expression has a value, and its message shows that value."""
 
     def rule(text: str) -> Json:
-        return {"rule": f"[\n{text}\n].size() == 0", "messageExpression": f"'is %s'.format([[dyn(\n{text}\n)]])"}
+        return {
+            "message": "cannot be shown",
+            "rule": f"[\n{text}\n].size() == 0",
+            "messageExpression": f"'is %s'.format([[dyn(\n{text}\n)]])",
+        }
 
     members = {
         f"e{i}": {"type": "boolean", "x-kubernetes-validations": [rule(text)]} for i, text in expressions.items()
@@ -52,7 +56,7 @@ def _causes(answer: Json, ending: str) -> dict[int, str]:
     """Without the rule that a message repeats."""
     return {
         int(place[1]): re.sub(
-            r"^Invalid value: (\{.*?\}: (?=compil|message|estim|cel )|)", "", cause["message"], flags=re.S
+            r"^Invalid value: (\{.*?\}: (?=compil|message|estim|program|cel )|)", "", cause["message"], flags=re.S
         )
         for cause in answer["body"].get("details", {}).get("causes", ())
         if (place := re.search(r"\be(\d+)\b", cause["field"])) and cause["field"].endswith(ending)

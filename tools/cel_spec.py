@@ -23,7 +23,7 @@ from tools.conformance import Server
 
 Message = dict[str, list[Any]]
 TOKEN = re.compile(r"""\s+|#[^\n]*|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\[[\w./]+\.[\w./]+\]|[-+\w.]+|.)""")
-ABSENT_LIBRARIES = ("bindings_ext", "block_ext", "encoders_ext", "math_ext", "network_ext", "lists_ext", "unknowns")
+ABSENT_LIBRARIES = ("bindings_ext", "block_ext", "encoders_ext", "math_ext", "lists_ext", "unknowns")
 PROTOBUF = re.compile(r"TestAllTypes|google\.protobuf\.\w+\s*\{|object_value|enum_value|message_type|GlobalEnum")
 
 

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator, Mapping
 
-from fakecp.cel import types, values
+from fakecp.cel import environment, types, values
 from fakecp.cel.library import FUNCTIONS, strings, times
 from fakecp.cel.syntax import Expr, Problem
 from fakecp.cel.types import BOOL, DYN, ERROR, OPTIONAL, Type
@@ -21,6 +21,8 @@ _TYPE_CONSTANTS = {
     "google.protobuf.Duration": Type("duration"),
     "google.protobuf.Timestamp": Type("timestamp"),
 }
+_TIMESTAMP_SECONDS = range(-62_135_596_800, 253_402_300_800)
+"""From the year 1 to the year 9999."""
 _LITERAL_CHECKS: dict[str, Callable[[str], object]] = {
     "duration": times.parse_duration,
     "timestamp": times.parse_timestamp,
@@ -117,7 +119,7 @@ class _Checker:
         given = [self.visit(arg, scope) for arg in node.args]
         if node.name in ("_&&_", "_||_"):
             return BOOL if all([self._require(arg, BOOL) for arg in node.args]) else ERROR  # noqa: C419
-        if node.name not in FUNCTIONS:
+        if node.name not in FUNCTIONS or node.name in environment.withheld:
             return self._variable(node, scope)
         results = []
         for overload in FUNCTIONS[node.name]:
@@ -154,6 +156,8 @@ class _Checker:
     def _macro(self, node: Expr, scope: Scope) -> Type:
         source, *parts = node.args
         self.visit(source, scope)
+        if node.name == "bind":
+            return self.visit(parts[0], {**scope, node.variables[0]: source.type})
         bound = self._bound(node, source)
         inner = {**scope, **dict(zip(node.variables, bound, strict=True))}
         last = [self.visit(part, inner) for part in parts][-1]
@@ -203,6 +207,8 @@ def _literal_problems(node: Expr, *, mixed_allowed: bool) -> Iterator[Problem]:
                 _LITERAL_CHECKS[node.name](argument.value)
         except (ValueError, EvalError):
             yield argument.at, f"invalid {node.name} argument"
+        if node.name == "timestamp" and type(argument.value) is int and argument.value not in _TIMESTAMP_SECONDS:
+            yield argument.at, "invalid timestamp argument"
     if (
         node.name == "format"
         and node.kind == "method"

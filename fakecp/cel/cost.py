@@ -151,6 +151,9 @@ class _Estimator:
         steps = ("@indices", "@items") if node.args[0].type.name == "list" else ("@keys", "@values")
         known = source.entry_sizes or (None, None)
         bound = [_Estimate(1, size, (*source.path, step)) for step, size in zip(steps, known, strict=True)]
+        if node.name == "bind":
+            body = self.visit(node.args[1], {**scope, node.variables[0]: source._replace(cost=1)})
+            return body._replace(cost=source.cost + body.cost + LIST_COST + 1)
         if node.name not in MACRO_COSTS:
             body = self.visit(node.args[1], {**scope, node.variables[0]: _Estimate(1)})
             return _Estimate(2 * source.cost + body.cost + LIST_COST + 2 + (node.name == "optMap"))

@@ -23,7 +23,7 @@ class _ByDomain(dict[str, dict[str, Any]]):
 @functools.lru_cache(maxsize=256)
 def compiled(text: str) -> Program:
     """Raises CompileError."""
-    return Program(text, {"device": types.Type("kubernetes.DRADevice", fields=_MEMBERS)})
+    return Program(text, {"device": types.Type("kubernetes.DRADevice", fields=_MEMBERS)}, with_bind=True)
 
 
 def matches(text: str, driver: str, device: Object) -> bool:

@@ -1,5 +1,6 @@
 """Turn a checked tree into closures, which count their cost as they run."""
 
+import functools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -44,9 +45,10 @@ def _variable(node: Expr, args: list[Closure]) -> Closure:
     def run(frame: Frame) -> Any:
         frame.cost += 1
         try:
-            return frame.variables[node.name]
+            value = frame.variables[node.name]
         except KeyError:
             raise EvalError(f"no such attribute(s): {node.name}") from None
+        return value() if callable(value) else value
 
     return run
 
@@ -86,6 +88,8 @@ def _choose(node: Expr, given: list[Any]) -> Overload:
     for overload in node.overloads:
         if overload.accepts(given) or node.name.startswith("_["):
             return overload
+    if node.name in ("_<_", "_<=_", "_>_", "_>=_") and values.type_name(given[0]) not in operators.ORDERED:
+        values.no_overload(node.name)
     built_in = not node.name[0].isalpha() or node.name in ("contains", "startsWith", "endsWith", "matches", "size")
     call = f"{node.name}({', '.join(values.type_of(arg).name for arg in given)})"
     return values.no_overload("size" if node.name == "size" else "" if built_in else call)
@@ -205,7 +209,32 @@ def _fold(node: Expr, source: Any, parts: list[Closure], frame: Frame) -> Any:
     return merged
 
 
+def _bind(node: Expr, args: list[Closure]) -> Closure:
+    """The value is worked out when it is first used, so an error in it counts only then."""
+
+    def run(frame: Frame) -> Any:
+        outer = frame.variables
+
+        def value() -> Any:
+            inner, frame.variables = frame.variables, outer
+            try:
+                return args[0](frame)
+            finally:
+                frame.variables = inner
+
+        frame.variables = outer | {node.variables[0]: functools.cache(value)}
+        try:
+            return args[1](frame)
+        finally:
+            frame.variables = outer
+
+    return run
+
+
 def _macro(node: Expr, args: list[Closure]) -> Closure:
+    if node.name == "bind":
+        return _bind(node, args)
+
     def run(frame: Frame) -> Any:
         source, outer = args[0](frame), frame.variables
         frame.variables = dict(outer)

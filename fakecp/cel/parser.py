@@ -22,8 +22,8 @@ _MACROS = {
 }
 
 
-def parse(text: str) -> Expr:
-    parser = _Parser(text)
+def parse(text: str, *, with_bind: bool = False) -> Expr:
+    parser = _Parser(text, with_bind)
     tree = parser.expression()
     parser.expect(END)
     if parser.problems:
@@ -32,8 +32,8 @@ def parse(text: str) -> Expr:
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, text: str, with_bind: bool) -> None:
+        self._text, self._with_bind = text, with_bind
         self.problems: list[Problem] = []
         self._ahead = list(tokens.scan(text, self.problems))[::-1]
 
@@ -114,13 +114,18 @@ class _Parser:
             return Expr("list", start.at, args=self._sequence("]", lambda: [self._entry()]))
         if self._take("{"):
             return Expr("map", start.at, args=self._sequence("}", self._pair))
-        self._take(".")
+        if self._take(".") and self._ahead[-1].kind != "name":
+            self._fail(f"no viable alternative at input '.{self._ahead[-1].text.replace(END, '')}'")
         if not (name := self._take("name")):
             self._unexpected(f"{{{_OPERAND}}}", *_STARTS_OPERAND)
         if name.text in types.KEYWORDS:
             self.problems.append((name.at, f"reserved identifier: {name.text}"))
         if parenthesis := self._take("("):
             return self._function(Expr("call", parenthesis.at, name.text, self._arguments()))
+        if brace := self._take("{"):
+            # A protobuf message, of which the server knows no type.
+            self._sequence("}", self._pair)
+            return Expr("variable", brace.at, name.text)
         return Expr("variable", name.at, name.text)
 
     def _literal(self, at: int, value: object) -> Expr:
@@ -172,6 +177,10 @@ class _Parser:
 
     def _method(self, call: Expr) -> Expr:
         target, *args = call.args
+        if self._with_bind and (target.kind, target.name, call.name, len(args)) == ("variable", "cel", "bind", 3):
+            if args[0].kind != "variable":
+                self.problems.append((args[0].at, "cel.bind() variable names must be simple identifiers"))
+            return Expr("macro", call.at, "bind", args[1:], variables=(args[0].name,))
         if not (count := _MACROS.get((call.name, len(args)))):
             return call
         for variable in args[:count]:

@@ -30,13 +30,13 @@ class Budget:
 
 
 class Program:
-    def __init__(self, text: str, variables: Mapping[str, Type]) -> None:
-        """Raises CompileError."""
+    def __init__(self, text: str, variables: Mapping[str, Type], *, with_bind: bool = False) -> None:
+        """Raises CompileError. Only device selectors have `cel.bind`."""
         if len(text) > MAX_LENGTH:
             why = f"expression code point size exceeds limit: size: {len(text)}, limit {MAX_LENGTH}"
             raise CompileError(f"ERROR: <input>:-1:0: {why}")
         try:
-            self._tree = parser.parse(text)
+            self._tree = parser.parse(text, with_bind=with_bind)
             if problems := checker.check(self._tree, variables):
                 raise CompileError.of(text, problems)
             if _depth(self._tree) > MAX_DEPTH:

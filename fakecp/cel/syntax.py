@@ -51,7 +51,7 @@ class CompileError(Exception):
 def _shown(text: str, offset: int, message: str) -> str:
     before = text[:offset].split("\n")
     line = text.split("\n")[len(before) - 1].replace("\t", " ")
-    heading = f"ERROR: <input>:{len(before)}:{len(before[-1]) + 1}: {message}"
+    heading = f"ERROR: <input>:{len(before)}:{len(before[-1]) + bool(text)}: {message}"
     if not text or len(line.encode()) > 16384:
         return heading
     dots = "".join("." if character.isascii() else "\uff0e" for character in before[-1])

@@ -19,6 +19,7 @@ _TOKEN = re.compile(
     |(?P<double>[0-9]*\.[0-9]+(?:[eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+)
     |(?P<int>(?:0x[0-9a-fA-F]+|[0-9]+)[uU]?)
     |(?P<name>[_a-zA-Z][_a-zA-Z0-9]*)
+    |(?P<quoted>`[-\w./ ]+`)
     |(?P<symbol>==|!=|<=|>=|&&|\|\||[-<>\[\]{{}}().,!?:+*/%])
     |(?P<unknown>[=&|].?|['"](?:{_ESCAPE}|[^\\\n\r])*\\?.?|.)""",
     re.VERBOSE | re.DOTALL,
@@ -44,6 +45,9 @@ def scan(text: str, problems: list[Problem]) -> Iterator[Token]:
         kind, found, at = match.lastgroup, match[0], match.start()
         if kind == "unknown":
             problems.append((at, f"Syntax error: token recognition error at: {Token('', found, at).shown}"))
+        elif kind == "quoted":
+            problems.append((at, "unsupported syntax: '`'"))
+            yield Token("name", found, at)
         elif kind == "symbol" or found == "in":
             yield Token(found, found, at)
         elif kind == "name":

@@ -113,5 +113,7 @@ def equal(left: Any, right: Any) -> bool:
         return left.keys() == right.keys() and all(equal(item, right[key]) for key, item in left.items())
     if isinstance(left, Maybe) and isinstance(right, Maybe):
         return left.present == right.present and equal(left.value, right.value)
+    if float in (type(left), type(right)) and type(left) in _NUMBERS and type(right) in _NUMBERS:
+        return float(left) == float(right)
     comparable = type(left) is type(right) or (type(left) in _NUMBERS and type(right) in _NUMBERS)
     return comparable and bool(left == right)

@@ -51,7 +51,7 @@ from fakecp.storage.store import Store
 @contextlib.asynccontextmanager
 async def build(config: Config, log: RevisionLog, server: str, auth: AuthFlags) -> AsyncIterator[ControlPlane]:
     """Yields when the cluster is ready: filled, with the user's manifests applied, and at rest."""
-    releases.select(origin.release(config, log), config.feature_gates)
+    origin.select_release(config, log)
     own = [local_programs.extension(config, server), *map(loading.extension, config.extensions)]
     credentials = _credentials(log)
     offered = [
@@ -102,7 +102,7 @@ def _wire(
     plugins = choosing.plugins(extensions, config.enable_admission_plugins, config.disable_admission_plugins)
     shared = (client, rbac, clock, entropy, journal, ServedKinds(catalog, store), backend.webhooks)
     with loading.blamed("an admission plugin"):
-        chain.install(plugins, PluginContext(*shared, config.openshift_rules), resets)
+        chain.install(plugins, PluginContext(*shared, config.openshift_rules, releases.served().minor), resets)
 
     environment = Environment(clock, entropy, journal, resets, releases.served().version, credentials.authority)
     environment = dataclasses.replace(environment, real_delays=config.real_delays)

@@ -23,15 +23,21 @@ def check(config: Config, log: RevisionLog) -> None:
         raise UsageError(f"{config.data} holds a cluster already, which {other[0]} cannot change: leave it out")
 
 
-def release(config: Config, log: RevisionLog) -> releases.Release:
-    """The one that is asked for, else that of the data file."""
+def select_release(config: Config, log: RevisionLog) -> None:
+    """With its gates. A data file's objects may have fields that only its own release and gates allow."""
     asked = None if config.kubernetes_version is None else releases.named(str(config.kubernetes_version))
     if not log.setting("populated"):
-        log.set_setting("kubernetes", (asked or releases.DEFAULT).minor)
+        releases.select(asked or releases.DEFAULT, config.feature_gates)
+        log.set_setting("kubernetes", releases.served().minor)
+        log.set_setting("gates", " ".join(releases.switched()))
+        return
     held = releases.named(log.setting("kubernetes") or releases.OF_UNMARKED_FILES)
     if asked not in (None, held):
         raise UsageError(f"{config.data} holds a cluster of Kubernetes {held.minor}: leave --kubernetes-version out")
-    return held
+    gates = (log.setting("gates") or "").split()
+    releases.select(held, config.feature_gates or gates)
+    if releases.switched() != gates:
+        raise UsageError(f"{config.data} holds a cluster already, which --feature-gates cannot change: leave it out")
 
 
 def _shaping_options(config: Config) -> dict[str, str]:

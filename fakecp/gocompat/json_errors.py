@@ -1,6 +1,7 @@
 """A JSON syntax error in the words of Go's scanner."""
 
 import json
+import re
 
 from fakecp.api.field import quote
 
@@ -15,6 +16,17 @@ _PLACES = {
 _END = "unexpected end of JSON input"
 
 
+def complaint(text: str) -> str:
+    """Empty if the text is JSON."""
+    try:
+        json.loads(text)
+    except json.JSONDecodeError as error:
+        return as_go_says(error)
+    except RecursionError:
+        return "exceeded max depth"
+    return ""
+
+
 def as_go_says(error: json.JSONDecodeError) -> str:
     rest = error.doc[error.pos : error.pos + len("false")]
     if not rest or error.msg.startswith("Unterminated"):
@@ -24,8 +36,22 @@ def as_go_says(error: json.JSONDecodeError) -> str:
             # Go reads a literal to its first wrong letter, and takes the end for a space.
             found, wanted = next(pair for pair in zip(rest + " ", literal, strict=False) if pair[0] != pair[1])
             return _unexpected(found, f"in literal {literal} (expecting '{wanted}')")
+    if error.msg == "Expecting value" and rest[0] == "-":
+        return _unexpected(rest[1:2] or " ", "in numeric literal")
+    if error.msg.startswith("Expecting ','") and _is_in_array(error.doc[: error.pos]):
+        return _unexpected(rest[0], "after array element")
     place = next((where for start, where in _PLACES.items() if error.msg.startswith(start)), f"at byte {error.pos}")
     return _unexpected(rest[0], place)
+
+
+def _is_in_array(start: str) -> bool:
+    opened = []
+    for bracket in re.findall(r'"(?:[^"\\]|\\.)*"|([][{}])', start):
+        if bracket in ("[", "{"):
+            opened.append(bracket)
+        elif bracket:
+            opened.pop()
+    return opened[-1] == "["
 
 
 def _unexpected(character: str, place: str) -> str:

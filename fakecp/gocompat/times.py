@@ -9,6 +9,10 @@ from fractions import Fraction
 from fakecp.api.field import quote
 
 _RFC3339 = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)([.,]\d+)?(Z|[+-]\d\d:\d\d)", re.ASCII)
+_LAYOUT = (
+    *(("2006", r"\d{4}"), ("-", "-"), ("01", r"\d\d"), ("-", "-"), ("02", r"\d\d"), ("T", "T"), ("15", r"\d\d")),
+    *((":", ":"), ("04", r"\d\d"), (":", ":"), ("05", r"\d\d([.,]\d+)?"), ("Z07:00", r"Z|[+-]\d\d:\d\d")),
+)
 _DURATION_PART = re.compile(r"([0-9]*)(?:\.([0-9]*))?([^0-9.]*)")
 _UNIT_NANOS = {"ns": 1, "us": 10**3, "µs": 10**3, "μs": 10**3, "ms": 10**6, "s": 10**9, "m": 60 * 10**9}
 _UNIT_NANOS["h"] = 3600 * 10**9
@@ -33,14 +37,27 @@ def micro_timestamp(seconds: float) -> str:
 def parse_timestamp(text: str) -> float:
     match = _RFC3339.fullmatch(text)
     if match is None:
-        raise ValueError(f'parsing time {quote(text)} as "2006-01-02T15:04:05Z07:00": not an RFC 3339 time')
+        raise ValueError(f"parsing time {quote(text)}{_misfit(text)}")
     whole = datetime.fromisoformat(match[1] + match[3].replace("Z", "+00:00")).timestamp()
     return whole + float("0." + (match[2] or ".0")[1:7])
 
 
+def _misfit(text: str) -> str:
+    """Go names the first part of its layout that does not fit."""
+    rest = text
+    for part, pattern in _LAYOUT:
+        if not (found := re.match(pattern, rest, re.ASCII)):
+            return f' as "2006-01-02T15:04:05Z07:00": cannot parse {quote(rest)} as {quote(part)}'
+        rest = rest[found.end() :]
+    return f": extra text: {quote(rest)}"
+
+
 def parse_micro_timestamp(text: str) -> float:
     """The fraction has exactly six digits."""
-    seconds, rest = parse_timestamp(text), text[len("2006-01-02T15:04:05") :]
+    try:
+        seconds, rest = parse_timestamp(text), text[len("2006-01-02T15:04:05") :]
+    except ValueError as error:
+        raise ValueError(str(error).replace('as "2006-01-02T15:04:05Z', 'as "2006-01-02T15:04:05.000000Z')) from None
     if fraction := re.match(r"[.,]\d{6}", rest):
         rest = rest[fraction.end() :]
     if not fraction or rest[0].isdigit():

@@ -112,6 +112,8 @@ def _internal(node: Node, value: Any) -> Any:
         return [_internal(node.element, item) for item in value]
     shown: dict[str, Any] = {}
     for name in _INTERNAL_ORDER.get(node.name, "").split() or node.fields:
+        if name not in node.fields:
+            continue  # It came with a later release.
         if name == "metadata":
             shown |= _member(node.fields[name], value.get(name))
         elif name not in ("kind", "apiVersion") or "metadata" not in node.fields:

@@ -12,7 +12,7 @@ from fakecp.api.meta import Object, OwnerReference
 from fakecp.registry.managed import ownership
 from fakecp.registry.request import Request
 from fakecp.registry.served import Served
-from fakecp.schema import decode
+from fakecp.schema import builtin, decode
 from fakecp.schema.decode import DecodeError
 from fakecp.schema.shape import BuiltinShape, Shape
 
@@ -69,13 +69,12 @@ def _typed_body(request: Request, kind: Kind) -> Object:
     try:
         given_version, given_kind = decode.type_meta(body)
     except DecodeError as error:
-        raise unrecognized(
-            kind.name, f"couldn't get version/kind; json parse error: {error}", orjson.dumps(body)
-        ) from None
+        problem = f"couldn't get version/kind; json parse error: {error}"
+        raise unrecognized(kind.name, problem, request.source.start or orjson.dumps(body)) from None
     given_version, given_kind = given_version or kind.api_version, given_kind or kind.name
     try:
-        if given_kind != kind.name and not kind.is_custom:
-            raise DecodeError(f"converting ({given_kind}) to ({kind.name}): unknown conversion")
+        if (given_version, given_kind) != kind[:2] and not kind.is_custom:
+            check_convertible(given_version, given_kind, kind)
         obj, unknown = kind.decode(body)
         report_unknown(request, unknown)
     except DecodeError as error:
@@ -85,6 +84,22 @@ def _typed_body(request: Request, kind: Kind) -> Object:
         raise wrong_version(given_version, kind.api_version)
     place_in_namespace(request, obj)
     return obj
+
+
+def check_convertible(api_version: str, name: str, kind: Kind) -> None:
+    """Raises DecodeError, unless the type is the route's own in another version."""
+    entries = builtin.table("resources").get(api_version)
+    if entries and all(name.removesuffix("List") != each["kind"] or "group" in each for each in entries):
+        scheme = "pkg/api/legacyscheme/scheme.go:30"
+        raise DecodeError(f'no kind {quote(name)} is registered for version {quote(api_version)} in scheme "{scheme}"')
+    if name != kind.name:
+        given = f"{api_version.rpartition('/')[2]}.{name}"
+        raise DecodeError(f"converting ({given}) to ({internal_type(kind.api_version, kind.name)}): unknown conversion")
+
+
+def internal_type(api_version: str, kind: str) -> str:
+    """As Go names the type that upstream works with."""
+    return f"{api_version.rpartition('/')[0].partition('.')[0] or 'core'}.{kind}"
 
 
 def wrong_version(given: str, expected: str) -> BadRequest:

@@ -13,7 +13,7 @@ from fakecp.api.meta import Object
 from fakecp.gocompat import times
 from fakecp.kinds import metadata
 from fakecp.registry.request import Request
-from fakecp.schema import builtin, decode
+from fakecp.schema import builtin, decode, releases
 from fakecp.sdk.protocols import PatchType, Propagation
 
 Query = Mapping[str, str]
@@ -113,6 +113,9 @@ def _watch_problems(query: Query) -> Errors:
     path, match = "resourceVersionMatch", query.get("resourceVersionMatch")
     if "sendInitialEvents" in query and match != "NotOlderThan":
         yield field.forbidden(path, "sendInitialEvents requires setting resourceVersionMatch to NotOlderThan")
+    if "sendInitialEvents" in query and not releases.enabled("WatchList"):
+        why = "sendInitialEvents is forbidden for watch unless the WatchList feature gate is enabled"
+        yield field.forbidden("sendInitialEvents", why)
     if match and "sendInitialEvents" not in query:
         yield field.forbidden(path, "resourceVersionMatch is forbidden for watch unless sendInitialEvents is provided")
     if match and match != "NotOlderThan":
@@ -153,8 +156,10 @@ def delete_options(given: Object) -> DeleteOptions:
         options, _ = decode.decode(builtin.struct(f"{builtin.META}.DeleteOptions"), given)
     except decode.DecodeError as error:
         raise StatusError(str(error)) from None
-    if options.get("kind", "DeleteOptions") != "DeleteOptions":
-        raise StatusError("decoded object cannot be converted to DeleteOptions")
+    if (kind := options.get("kind", "DeleteOptions")) != "DeleteOptions":
+        version = field.quote(options.get("apiVersion", "meta.k8s.io/v1"))
+        scheme = "pkg/apis/meta/internalversion/scheme/register.go:27"
+        raise StatusError(f'no kind {field.quote(kind)} is registered for version {version} in scheme "{scheme}"')
     refuse_if_any("DeleteOptions", _delete_problems(options))
     policy = options.get("propagationPolicy")
     if "orphanDependents" in options:

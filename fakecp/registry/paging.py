@@ -10,6 +10,7 @@ import orjson
 from fakecp.api import meta
 from fakecp.api.errors import BadRequest
 from fakecp.api.meta import Object
+from fakecp.gocompat import json_errors
 from fakecp.registry.selection import Selection
 from fakecp.schema import go_base64
 from fakecp.storage.store import Record
@@ -26,7 +27,10 @@ class Position(NamedTuple):
     @staticmethod
     def parse(token: str) -> "Position":
         try:
-            fields = orjson.loads(go_base64.decode(token.replace("-", "+").replace("_", "/") + "=" * (-len(token) % 4)))
+            text = go_base64.decode(token.replace("-", "+").replace("_", "/") + "=" * (-len(token) % 4))
+            if complaint := json_errors.complaint(text.decode("latin-1")):
+                raise ValueError(complaint)
+            fields = orjson.loads(text)
             if (version := meta.dig(fields, "v") or "") != _FORMAT:
                 raise ValueError(f"server does not recognize this encoded version {version}")
             if type(fields.get("rv")) is not int or not fields["rv"]:

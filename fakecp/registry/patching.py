@@ -17,6 +17,7 @@ from fakecp.registry.request import Request
 from fakecp.registry.served import Served
 from fakecp.schema import decode, patches, strategic, unstructured
 from fakecp.schema.decode import DecodeError
+from fakecp.schema.node import Node
 from fakecp.sdk.protocols import PatchType
 
 _OPERATION_FIELDS = ("op", "path", "from", "value")
@@ -35,6 +36,7 @@ def patched(request: Request, kind: Kind, old: Object) -> Object:
         given_version, given_kind = decode.type_meta(result)
         is_another = (given_version or kind.api_version, given_kind or kind.name) != kind[:2]
         if is_another and not (is_strategic or kind.is_custom):
+            bodies.check_convertible(given_version or kind.api_version, given_kind or kind.name, kind)
             raise DecodeError(f"converting ({given_version}, Kind={given_kind}) to ({kind.name}): unknown conversion")
         new, unknown = unstructured.convert(kind.decode, result) if is_strategic else kind.decode(result)
         prefix = "json patch " if request.patch_type is PatchType.JSON else ""
@@ -42,16 +44,40 @@ def patched(request: Request, kind: Kind, old: Object) -> Object:
         strays = [f"unknown field {quote(path)}" for path in in_order]
         bodies.complain(request, [*(prefix + complaint for complaint in complaints), *strays])
     except DecodeError as error:
-        order = orjson.OPT_SORT_KEYS if kind.is_custom else 0
-        shown = go_values.text(request.body) if is_strategic else orjson.dumps(result, option=order).decode()
+        if is_strategic:
+            shown = go_values.text(request.body)
+        else:
+            ordered = go_values.sorted_keys(result) if kind.is_custom else _as_patched(kind.shape.node, result, old)
+            shown = orjson.dumps(ordered).decode()
         raise Invalid.of("", "", "", [field.invalid("patch", shown, str(error))]) from None
     return new
+
+
+def _as_patched(node: Node, new: Any, old: Any) -> Any:
+    """In upstream's order: what a patch has reached into is sorted, and the rest is as Go wrote its structs."""
+    if isinstance(new, list):
+        before = old if isinstance(old, list) and len(old) == len(new) else [None] * len(new)
+        return [_as_patched(node.element, item, earlier) for item, earlier in zip(new, before, strict=True)]
+    if not isinstance(new, dict):
+        return new
+    keys = [name for name in node.fields if name in new] if node.fields and new == old else sorted(new)
+    return {
+        key: _as_patched(node.child(key), new[key], old.get(key) if isinstance(old, dict) else None) for key in keys
+    }
 
 
 def _patch(request: Request, kind: Kind, old: Object) -> tuple[Any, list[str]]:
     body, is_json_patch = request.body, request.patch_type is PatchType.JSON
     if problem := request.source.error or (_misshapen_operations(body) if is_json_patch else _misshapen(body)):
-        raise BadRequest(problem if request.patch_type is PatchType.STRATEGIC else f"error decoding patch: {problem}")
+        if request.patch_type is PatchType.STRATEGIC:
+            raise BadRequest(problem)
+        if request.query.get("fieldValidation") != "Ignore":
+            raise BadRequest(f"error decoding patch: {problem}")
+        # Without the look for unknown fields, the library that patches is the first to read the body.
+        problem = problem.replace("[]handlers.jsonPatchOp", "jsonpatch.Patch")
+        raise BadRequest(
+            problem.replace("handlers.jsonPatchOp", "jsonpatch.Operation") if is_json_patch else "Invalid JSON Patch"
+        )
     if is_json_patch:
         operations = [operation or {} for operation in body or ()]
         strays = [
@@ -95,7 +121,8 @@ def applied(request: Request, kind: Kind, owners: Ownership, live: Object | None
     try:
         new, _ = unstructured.convert(kind.decode, merged)
     except DecodeError as error:
-        problem = f"unable to convert unstructured object to {ownership.full_kind(merged)}: {error}"
+        cause = f"error decoding from json: {error}" if str(error).startswith("illegal base64") else error
+        problem = f"unable to convert unstructured object to {ownership.full_kind(merged)}: {cause}"
         subject = f"new object ({ownership.describe(request.body)})"
         raise StatusError(f"failed to convert {subject} to proper version: {problem}") from None
     try:

@@ -22,6 +22,8 @@ class Source(NamedTuple):
     """Only if a JSON body repeats a key: the path of each key in turn, and whether it is a repeat."""
     repeats: Sequence[str] = ()
     """The complaints about a YAML body that does."""
+    start: bytes = b""
+    """Of a YAML body, for a complaint that quotes it."""
     error: str = ""
     """Why a patch cannot be parsed. That is said only once its object is found."""
 

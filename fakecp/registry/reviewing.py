@@ -6,6 +6,7 @@ from fakecp.registry.handler import Handler
 from fakecp.registry.managed import ownership
 from fakecp.registry.managed.ownership import Ownership
 from fakecp.registry.request import Reply, Request, Single
+from fakecp.schema import builtin, decode
 from fakecp.sdk.admission import Operation
 
 _SYSTEM_FIELDS = ("uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink")
@@ -30,6 +31,7 @@ class Reviewing(Handler):
         review = self.decode(request)
         for name in () if request.subresource else _SYSTEM_FIELDS:
             review["metadata"].pop(name, None)
+        review["metadata"] = decode.empty(builtin.struct(f"{builtin.META}.ObjectMeta")) | review["metadata"]
         self.owners(request).record_update(None, review, options.manager(request), self.backend.clock.timestamp())
         admission = request.for_admission(Operation.CREATE, review, {})
         await self.backend.admission.mutate(admission)

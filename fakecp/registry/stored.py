@@ -14,7 +14,7 @@ from fakecp.registry.managed import entries, ownership
 from fakecp.registry.options import DeleteOptions
 from fakecp.registry.request import Listing, Reply, Request, Single
 from fakecp.registry.writing import Overtaken
-from fakecp.schema import equality
+from fakecp.schema import equality, releases
 from fakecp.sdk.admission import AdmissionRequest, Operation
 from fakecp.sdk.protocols import PatchType
 from fakecp.storage.store import Record, Write
@@ -48,6 +48,12 @@ class Stored(Handler):
             if meta.uid(new):
                 raise writing.uid_mismatch(request, meta.uid(new), "")
             return await self._insert_instead(request, new)
+        if (
+            releases.has("a missing object's UID is a failed precondition")
+            and meta.uid(new)
+            and not await self.find(request)
+        ):
+            raise writing.uid_mismatch(request, meta.uid(new), "")
         unused = [new]
 
         def replacement(old: Object) -> Object:

@@ -13,6 +13,7 @@ from typing import Any
 import orjson
 
 from fakecp.api.errors import UsageError
+from fakecp.cel import environment
 from fakecp.schema import differences
 
 TABLES = Path(__file__).with_name("tables")
@@ -31,11 +32,31 @@ class Release:
 
 
 DEFAULT = Release("v1.34.3")
-RELEASES = {each.minor: each for each in (Release("v1.33.4"), DEFAULT)}
+_HABITS_OF_1_33 = (
+    "field errors show Go's syntax",  # We do not copy this, and the scenarios leave those messages out.
+    "a container has no restart policy",
+    "a memory limit shrinks only with a restart",
+    "a missing object's UID is a failed precondition",
+    "a terminating CRD allows no create",
+    "an autoscaler's target needs no group",
+    "AppArmor fields are copied to annotations",
+    "CEL has no semver",
+    "no warning of an unknown format",
+    "no warning of what a headless Service ignores",
+    "StatefulSet templates are not validated",
+)
+RELEASES = {each.minor: each for each in (Release("v1.33.4", frozenset(_HABITS_OF_1_33)), DEFAULT)}
+_HABITS = frozenset().union(*(each.habits for each in RELEASES.values()))
 OF_UNMARKED_FILES = "1.34"
 """The release in a data file that names none."""
 
-SWITCHABLE = frozenset(("APIResponseCompression",))
+SWITCHABLE = frozenset(
+    (
+        *("APIResponseCompression", "MatchLabelKeysInPodTopologySpreadSelectorMerge", "PodLevelResources"),
+        *("PodObservedGenerationTracking", "PreferSameTrafficDistribution", "TokenRequestServiceAccountUIDValidation"),
+        "WatchList",
+    )
+)
 """The gates of which we implement both sides. Any other can only be set to its default."""
 
 _served = DEFAULT
@@ -48,6 +69,8 @@ def served() -> Release:
 
 
 def has(habit: str) -> bool:
+    if habit not in _HABITS:
+        raise KeyError(habit)
     return habit in _served.habits
 
 
@@ -75,6 +98,13 @@ def select(release: Release, feature_gates: Sequence[str] = ()) -> None:
         raise RuntimeError(f"this process has begun to serve Kubernetes {_served.minor}, and cannot serve another")
     _served = release
     _switched = dict(map(_setting, feature_gates))
+    environment.withheld = {"semver", "isSemver"} if has("CEL has no semver") else set()
+
+
+def switched() -> list[str]:
+    """The gates that are not at their default."""
+    changed = (name for name, value in _switched.items() if value != _gates()[name]["default"])
+    return [f"{name}={str(_switched[name]).lower()}" for name in sorted(changed)]
 
 
 def read_table(name: str) -> Any:

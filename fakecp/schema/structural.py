@@ -100,7 +100,7 @@ class Pruner:
         except DecodeError as error:
             raise EmbeddedError(field.invalid(path, value, str(error))) from None
         self.stray_metadata += [f"{path}.{inner}" for inner in stray]
-        return metadata
+        return {name: member for name, member in metadata.items() if member is not None}
 
 
 class EmbeddedError(DecodeError):

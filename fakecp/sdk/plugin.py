@@ -26,6 +26,8 @@ class PluginContext:
     kinds: Kinds
     webhooks: Webhooks
     openshift_rules: OpenShiftRules = "current"
+    release: str = ""
+    """Of Kubernetes, such as `1.34`."""
 
 
 class Plugin:

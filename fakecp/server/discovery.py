@@ -9,6 +9,7 @@ from fakecp.api.meta import Object
 from fakecp.registry.catalog import Catalog
 from fakecp.registry.reaching.api_services import ApiServices
 from fakecp.registry.served import Served
+from fakecp.schema import builtin, decode
 from fakecp.server import elsewhere, negotiation, responses, routing
 
 _AGGREGATED = ("apidiscovery.k8s.io", "v2", "APIGroupDiscoveryList")
@@ -85,8 +86,12 @@ def _aggregated(catalog: Catalog, groups: dict[str, list[str]], remote: dict[tup
         resources = [_aggregated_resource(served) for served in catalog.in_version(group, name)]
         return remote.get((group, name)) or {"version": name, "resources": resources, "freshness": "Current"}
 
+    blank = decode.empty(builtin.struct(f"{builtin.META}.ObjectMeta"))
     items = [
-        {"metadata": {"name": group} if group else {}, "versions": [version(group, name) for name in versions]}
+        {
+            "metadata": blank | ({"name": group} if group else {}),
+            "versions": [version(group, name) for name in versions],
+        }
         for group, versions in groups.items()
     ]
     return {"kind": _AGGREGATED[2], "apiVersion": "/".join(_AGGREGATED[:2]), "metadata": {}, "items": items}

@@ -43,7 +43,7 @@ def read_yaml(body: bytes) -> tuple[Any, Source]:
     except RecursionError:
         raise nesting.too_deep() from None
     nesting.encoded(value)
-    return value, Source(len(body), repeats=repeats)
+    return value, Source(len(body), repeats=repeats, start=body[:31])
 
 
 def read_applied(body: bytes) -> tuple[Any, Source]:

@@ -5,7 +5,9 @@ import re
 from typing import NamedTuple
 
 from fakecp.api.errors import NotAcceptable
+from fakecp.registry import bodies
 from fakecp.registry.request import Request
+from fakecp.registry.served import Served
 from fakecp.schema import builtin
 
 JSON = "application/json"
@@ -62,11 +64,12 @@ def for_refusal(accept: str) -> str:
         return JSON
 
 
-def check_shape(form: Form, *, is_list: bool) -> None:
+def check_shape(form: Form, served: Served, *, is_list: bool) -> None:
     if form.converted_to == ("PartialObjectMetadata" if is_list else "PartialObjectMetadataList"):
-        raise NotAcceptable(
-            f"you requested {form.converted_to}, but the requested object is {'a list' if is_list else 'not a list'}"
-        )
+        own = bodies.internal_type(served.resource.api_version, served.resource.kind)
+        found = f"*{'unstructured.Unstructured' if served.definition else own}{'List' * is_list}"
+        shape = "a list" if is_list else "not a list"
+        raise NotAcceptable(f"you requested {form.converted_to}, but the requested object is {shape} ({found})")
 
 
 def check_streamable(form: Form) -> None:

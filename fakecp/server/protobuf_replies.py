@@ -66,7 +66,7 @@ class Renderer:
         if (obj["kind"], obj["apiVersion"]) == ("Status", "v1"):
             return status(obj)
         if self._form.converted_to:
-            negotiation.check_shape(self._form, is_list=False)
+            negotiation.check_shape(self._form, self._request.served, is_list=False)
             return envelope(f"meta.k8s.io/{self._form.version}", self._form.converted_to, _partial(obj))
         if obj["kind"] != self._served.resource.kind:
             body = message(self._served.body_type(self._request.subresource), obj)
@@ -79,7 +79,7 @@ class Renderer:
         if not form.converted_to:
             items = (sized(2, self._encodings.of(served, record.object, record.raw)) for record in listing.records)
             return envelope(served.resource.api_version, served.list_kind, sized(1, metadata), *items)
-        negotiation.check_shape(form, is_list=True)
+        negotiation.check_shape(form, self._request.served, is_list=True)
         # The older version has its two fields the other way round.
         is_old = form.version == "v1beta1"
         items = (sized(1 if is_old else 2, _partial(record.object)) for record in listing.records)

@@ -43,14 +43,14 @@ class Renderer:
         wanted = self._form.converted_to
         if not wanted or (obj["kind"], obj["apiVersion"]) == ("Status", "v1"):
             return raw or orjson.dumps(obj)
-        negotiation.check_shape(self._form, is_list=False)
+        negotiation.check_shape(self._form, self._request.served, is_list=False)
         if wanted == "Table":
             return self._table([obj], {"resourceVersion": obj["metadata"].get("resourceVersion")})
         return orjson.dumps(self._partial(obj))
 
     def _listing(self, listing: Listing) -> bytes:
         wanted, served = self._form.converted_to, self._request.served
-        negotiation.check_shape(self._form, is_list=True)
+        negotiation.check_shape(self._form, self._request.served, is_list=True)
         if wanted == "Table":
             return self._table([record.object for record in listing.records], listing.metadata) + b"\n"
         if wanted:

@@ -61,7 +61,7 @@ class PodSecurity(Plugin):
         return template
 
     def violations(self, standard: Standard, pod: Object) -> list[Violation]:
-        return standard.violations(pod)
+        return standard.violations(pod, self.context.release)
 
     def _complaint(self, standard: Standard, pod: Object) -> str:
         listed = ", ".join(f"{reason} ({detail})" for reason, detail in self.violations(standard, pod))

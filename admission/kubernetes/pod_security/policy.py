@@ -25,13 +25,15 @@ class Standard(NamedTuple):
     def strictness(self) -> int:
         return LEVELS.index(self.level)
 
-    def violations(self, pod: Object) -> list[Violation]:
+    def violations(self, pod: Object, release: str = "") -> list[Violation]:
         """Of a pod or a pod template."""
         if not self.strictness:
             return []
         from fakecp.admission.kubernetes.pod_security import baseline, restricted
 
         minor = LATEST_MINOR if self.version == "latest" else int(self.version.removeprefix("v1."))
+        if release:
+            minor = min(minor, int(release.removeprefix("1.")))
         subject = Subject(meta.annotations(pod), pod["spec"], minor)
         if self.level == "restricted":
             return list(restricted.violations(subject))

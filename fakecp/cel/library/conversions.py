@@ -39,10 +39,11 @@ def _parse_double(text: str) -> float:
 
 
 def _truncated(number: float) -> int:
-    return int(number) if math.isfinite(number) else MAX_UINT + 1
+    """Upstream refuses the lowest integer too."""
+    return int(number) if math.isfinite(number) and number > MIN_INT else MAX_UINT + 1
 
 
-def _decoded(data: bytes) -> str:
+def decoded(data: bytes) -> str:
     try:
         return data.decode()
     except UnicodeDecodeError:
@@ -64,7 +65,7 @@ _function("uint", "string -> uint", _parse_uint)
 _function("double", "int -> double", float)
 _function("double", "uint -> double", float)
 _function("double", "string -> double", _parse_double)
-_function("string", "bytes -> string", _decoded, overloads.traversal, overloads.same_size)
+_function("string", "bytes -> string", decoded, overloads.traversal, overloads.same_size)
 _function("string", "double -> string", go_values.float_text)
 for _name in ("bool", "int", "uint"):
     _function("string", f"{_name} -> string", go_values.text)

@@ -83,6 +83,9 @@ def _unparsable(text: str) -> str:
         for part in reversed(parts[:4]):
             if part != str(int(part)) or int(part) > 255:
                 why = "IPv4 field has octet with leading zero" if part[0] == "0" else "IPv4 field has value >255"
+    elif ":::" in text:
+        rest = text[text.index(":::") + 2 :]
+        why = f"each colon-separated field must have at least one digit (at {quote(rest)})"
     return f"ParseAddr({quote(text)}): {why}"
 
 
@@ -101,8 +104,13 @@ def _ip(text: str) -> Ip:
 
 def _cidr(text: str) -> Cidr:
     address, slash, bits = text.rpartition("/")
+    prefix = "network address parse error during conversion from string: "
     if not slash:
         why = "no '/'"
+    elif "%" in address and succeeds(_ip)(address.partition("%")[0]):
+        why = "IPv6 zones cannot be present in a prefix"
+    elif re.fullmatch(r"(?i)::ffff:[\d.]+", address) and succeeds(_ip)(address[len("::ffff:") :]):
+        raise EvalError(f"{prefix}IPv4-mapped IPv6 address {quote(text)} is not allowed")
     elif not succeeds(_ip)(address):
         why = _unparsable(address)
     elif not re.fullmatch("0|[1-9][0-9]{0,9}", bits):
@@ -111,9 +119,7 @@ def _cidr(text: str) -> Cidr:
         why = "prefix length out of range"
     else:
         return Cidr(_ip(address), int(bits))
-    raise EvalError(
-        "network address parse error during conversion from string: " * 2 + f"netip.ParsePrefix({quote(text)}): {why}"
-    )
+    raise EvalError(f"{prefix * 2}netip.ParsePrefix({quote(text)}): {why}")
 
 
 _function("url", "string -> URL", _url, traversal, same_size)

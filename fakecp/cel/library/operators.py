@@ -62,6 +62,8 @@ def lookup(container: Any, key: Any) -> Maybe:
         return lookup(container.value, key) if container.present else NONE
     if isinstance(container, list) and type(key) in (int, Uint, float) and key % 1 == 0:
         return Maybe(True, container[int(key)]) if 0 <= key < len(container) else NONE
+    if isinstance(container, list) and isinstance(key, float):
+        raise EvalError(f"unsupported index value {go_values.text(key)} in list")
     if isinstance(container, list) and isinstance(key, str):
         raise EvalError("unsupported index type 'string' in list")
     try:
@@ -83,6 +85,11 @@ def index(container: Any, key: Any) -> Any:
 
 def contains(items: list[Any], wanted: Any) -> bool:
     return any(values.equal(wanted, item) for item in items)
+
+
+def _as_doubles(compare: Callable[[float, float], bool]) -> Callable[[float, float], bool]:
+    """Python would compare an integer with a double exactly."""
+    return lambda left, right: compare(float(left), float(right))
 
 
 def _shorter(left: int, right: int) -> int:
@@ -124,8 +131,12 @@ _function("_==_", "A, A -> bool", values.equal, _shorter)
 _function("_!=_", "A, A -> bool", then(values.equal, operator.not_), _shorter)
 for _name, _compare in (("_<_", operator.lt), ("_<=_", operator.le), ("_>_", operator.gt), ("_>=_", operator.ge)):
     for _left, _right in (*zip(ORDERED, ORDERED, strict=True), *itertools.permutations(("int", "uint", "double"), 2)):
+        _cost = _shorter if _left in ("string", "bytes") else overloads.unit
         _function(
-            _name, f"{_left}, {_right} -> bool", _compare, _shorter if _left in ("string", "bytes") else overloads.unit
+            _name,
+            f"{_left}, {_right} -> bool",
+            _as_doubles(_compare) if "double" in (_left, _right) else _compare,
+            _cost,
         )
 
 _function("@in", "A, list(A) -> bool", lambda wanted, items: contains(items, wanted), lambda _, items: items)

@@ -5,9 +5,11 @@ import re
 import string
 from typing import Any
 
+from fakecp.api import field
 from fakecp.cel import values
-from fakecp.cel.library import overloads, times
+from fakecp.cel.library import conversions, overloads, times
 from fakecp.cel.library.overloads import Library, same_size, searching, traversal, twice
+from fakecp.cel.types import PUBLIC_NAMES
 from fakecp.cel.values import CostLimitExceeded, Duration, EvalError, Timestamp, TypeValue
 from fakecp.gocompat import go_values, patterns
 
@@ -19,6 +21,7 @@ _function, _method = LIBRARY.function, LIBRARY.method
 _LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _UPPER = str.maketrans(string.ascii_lowercase, string.ascii_uppercase)
 _QUOTED = str.maketrans({raw: f"\\{letter}" for raw, letter in zip('\a\b\f\n\r\t\v\\"', 'abfnrtv\\"', strict=True)})
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+")
 _PLACEHOLDER = re.compile(r"%(?:\.([0-9]{1,9}))?(.?)")
 _CLAUSES = {
     "d": (("int", "uint"), "decimal clause can only be used on integers"),
@@ -117,8 +120,17 @@ def _plain(value: Any) -> str:
         return f"{{{', '.join(sorted(f'{_nested(key)}:{_nested(item)}' for key, item in value.items()))}}}"
     if isinstance(value, Timestamp | Duration):
         return times.timestamp_text(value) if isinstance(value, Timestamp) else times.duration_text(value)
-    if isinstance(value, bytes | TypeValue):
-        return value.decode(errors="replace") if isinstance(value, bytes) else value.name
+    if isinstance(value, bytes):
+        try:
+            return conversions.decoded(value)
+        except EvalError as error:
+            raise EvalError(f'error during formatting: could not convert argument "{error}" to string') from None
+    if isinstance(value, TypeValue):
+        return value.name
+    if isinstance(value, values.Maybe | values.Opaque):
+        kinds = "strings, bools, bytes, ints, doubles, maps, lists, types, durations, and timestamps"
+        given = values.type_of(value).name
+        raise EvalError(f"error during formatting: string clause can only be used on {kinds}, was given {given}")
     return "null" if value is None else go_values.text(value)
 
 
@@ -126,8 +138,10 @@ def _nested(value: Any) -> str:
     if isinstance(value, Timestamp | Duration):
         return f'{values.type_name(value)}("{_plain(value)}")'
     if isinstance(value, str | bytes):
-        return ("b" if isinstance(value, bytes) else "") + _quote(_plain(value))
-    return f"{value:.6f}" if isinstance(value, float) and math.isfinite(value) else _plain(value)
+        return ("b" if isinstance(value, bytes) else "") + field.quote(_plain(value))
+    if isinstance(value, float):
+        return f"{value:.6f}" if math.isfinite(value) else f'"{_plain(value)}"'
+    return _plain(value)
 
 
 def _misfit(letter: str, type_name: str) -> str:
@@ -136,7 +150,11 @@ def _misfit(letter: str, type_name: str) -> str:
     if letter not in _CLAUSES:
         return f'could not parse formatting clause: unrecognized formatting clause "{letter}"'
     accepted, complaint = _CLAUSES[letter]
-    return "" if type_name in (*accepted, "dyn") else f"error during formatting: {complaint}, was given {type_name}"
+    return (
+        ""
+        if type_name in (*accepted, "dyn")
+        else f"error during formatting: {complaint}, was given {PUBLIC_NAMES.get(type_name, type_name)}"
+    )
 
 
 def format_problems(template: str, type_names: list[str]) -> list[tuple[int | None, str]]:
@@ -160,7 +178,19 @@ def _clause(letter: str, precision: int, value: Any) -> str:
         digits = (value.encode() if isinstance(value, str) else value).hex()
         return digits.upper() if letter == "X" else digits
     _bounded(precision)
-    return format(value, {"f": f",.{precision}f", "e": f".{precision}e"}.get(letter, letter))
+    return _decimal(letter, precision, value) if letter in "fe" else format(value, letter)
+
+
+def _decimal(letter: str, precision: int, number: float) -> str:
+    """As an English reader would write it. In the scientific form upstream takes the precision for a width."""
+    if not math.isfinite(number):
+        text = "NaN" if math.isnan(number) else "∞" if number > 0 else "-∞"
+    elif letter == "f":
+        text = f"{number:,.{precision}f}"
+    else:
+        digits, _, exponent = f"{number:.6e}".partition("e")
+        text = f"{digits}×10{exponent.translate(_RAISED)}"
+    return text.rjust(precision) if letter == "e" else text
 
 
 def _format(template: str, args: list[Any]) -> str:

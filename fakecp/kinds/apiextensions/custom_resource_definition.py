@@ -8,7 +8,7 @@ from fakecp.gocompat import formats
 from fakecp.kinds import client_config, metadata
 from fakecp.kinds.apiextensions import approval, custom_object, embedded, establishing, versions
 from fakecp.kinds.strategy import StatusRules, Strategy
-from fakecp.schema import structural
+from fakecp.schema import releases, structural
 
 _NO_PRESERVING = (
     "cannot set to true, set x-kubernetes-preserve-unknown-fields to true in spec.versions[*].schema instead"
@@ -65,6 +65,8 @@ class DefinitionStrategy(Strategy):
         yield from _validate_rest(new)
 
     def create_warnings(self, obj: Object) -> Iterable[str]:
+        if releases.has("no warning of an unknown format"):
+            return ()
         return [
             f"unrecognized format {field.quote(schema['format'])}"
             for version in obj["spec"]["versions"]

@@ -8,7 +8,7 @@ from fakecp.kinds import checks, go_values, metadata
 from fakecp.kinds.apps import workload
 from fakecp.kinds.pod_spec import claim_spec, defaults, validation, warnings
 from fakecp.kinds.strategy import age
-from fakecp.schema import equality
+from fakecp.schema import equality, releases
 
 _RETENTION = "persistentVolumeClaimRetentionPolicy"
 _MUTABLE = ("replicas", "ordinals", "template", "updateStrategy", "revisionHistoryLimit", _RETENTION, "minReadySeconds")
@@ -81,12 +81,13 @@ def _history_warnings(obj: Object) -> Iterator[str]:
 
 
 def _validate_spec(spec: Object, *, creating: bool) -> Errors:
+    checks_templates = not releases.has("StatefulSet templates are not validated")
     if (policy := spec["podManagementPolicy"]) not in ("OrderedReady", "Parallel"):
         yield field.invalid("spec.podManagementPolicy", policy, "must be 'OrderedReady' or 'Parallel'")
     yield from _validate_strategy(spec["updateStrategy"])
     for event in ("whenDeleted", "whenScaled"):
         yield from checks.one_of(f"spec.{_RETENTION}", spec[_RETENTION], event, ("Retain", "Delete"))
-    for at, claim in checks.each("spec", spec, "volumeClaimTemplates") if creating else ():
+    for at, claim in checks.each("spec", spec, "volumeClaimTemplates") if creating and checks_templates else ():
         yield from claim_spec.validate(f"{at}.spec", claim["spec"])
     yield from checks.non_negative("spec", spec, "replicas", "minReadySeconds")
     yield from checks.non_negative("spec.ordinals", spec.get("ordinals", {}), "start")
@@ -95,7 +96,8 @@ def _validate_spec(spec: Object, *, creating: bool) -> Errors:
     yield from workload.validate_selector(spec, "statefulset")
     if workload.is_well_formed(spec["selector"]):
         yield from workload.validate_selected("spec.template", spec["selector"], spec["template"])
-        yield from validation.validate_template("spec.template", _as_the_controller_makes_it(spec))
+        if checks_templates:
+            yield from validation.validate_template("spec.template", _as_the_controller_makes_it(spec))
         yield from validation.validate_template_metadata("spec.template", spec["template"])
     else:
         yield field.invalid("spec.selector", go_values.selector(spec["selector"]), "")

@@ -5,6 +5,7 @@ from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds import checks
 from fakecp.kinds.pod_spec import resources
+from fakecp.schema import releases
 
 SOURCES = {
     "Object": "object",
@@ -38,6 +39,8 @@ def validate(spec: Object) -> Errors:
 def _validate_reference(path: str, reference: Object, *, needs_group: bool = False) -> Errors:
     for name in ("kind", "name"):
         yield from checks.required_syntax(path, reference, name, names.path_segment)
+    if releases.has("an autoscaler's target needs no group"):
+        return
     version = reference.get("apiVersion", "")
     if version.count("/") > 1:
         yield field.invalid(f"{path}.apiVersion", version, f"unexpected GroupVersion string: {version}")

@@ -8,7 +8,7 @@ from fakecp.api.meta import Object
 from fakecp.kinds import checks, go_values, metadata
 from fakecp.kinds.core import persistent_volume_claim as claims
 from fakecp.kinds.core import volume_sources
-from fakecp.kinds.pod_spec import claim_spec, defaults, node_selector
+from fakecp.kinds.pod_spec import claim_spec, defaults, disabled, node_selector
 from fakecp.kinds.strategy import Strategy, age
 
 _ATTRIBUTES = "volumeAttributesClassName"
@@ -151,6 +151,12 @@ class PersistentVolumeStrategy(Strategy):
         obj["spec"].setdefault("persistentVolumeReclaimPolicy", "Retain")
         obj["spec"].setdefault("volumeMode", "Filesystem")
         default_source(obj["spec"])
+
+    def prepare_create(self, obj: Object) -> None:
+        disabled.drop(obj["spec"], _ATTRIBUTES, "VolumeAttributesClass")
+
+    def prepare_update(self, new: Object, old: Object) -> None:
+        self.prepare_create(new)
 
     def validate(self, obj: Object) -> Errors:
         yield from super().validate(obj)

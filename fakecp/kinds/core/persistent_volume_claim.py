@@ -5,7 +5,7 @@ from fakecp.api import field, meta, names, quantity
 from fakecp.api.field import Errors, quote
 from fakecp.api.meta import Object
 from fakecp.kinds import go_values
-from fakecp.kinds.pod_spec import claim_spec, defaults
+from fakecp.kinds.pod_spec import claim_spec, defaults, disabled
 from fakecp.kinds.strategy import StatusRules, Strategy, age
 from fakecp.schema import equality
 
@@ -90,6 +90,11 @@ def _validate_resource_key(path: str, name: str) -> Errors:
 
 
 class ClaimStatusRules(StatusRules):
+    def prepare_update(self, new: Object, old: Object) -> None:
+        super().prepare_update(new, old)
+        for name in ("currentVolumeAttributesClassName", "modifyVolumeStatus"):
+            disabled.drop(new["status"], name, "VolumeAttributesClass")
+
     def validate_update(self, new: Object, old: Object) -> Errors:
         yield from super().validate_update(new, old)
         status = new["status"]
@@ -117,9 +122,11 @@ class PersistentVolumeClaimStrategy(Strategy):
 
     def prepare_create(self, obj: Object) -> None:
         obj["status"] = {"phase": "Pending"}
+        disabled.drop(obj["spec"], _ATTRIBUTES, "VolumeAttributesClass")
         _align_sources(obj["spec"], {})
 
     def prepare_update(self, new: Object, old: Object) -> None:
+        disabled.drop(new["spec"], _ATTRIBUTES, "VolumeAttributesClass")
         _align_sources(new["spec"], old["spec"])
 
     def validate(self, obj: Object) -> Errors:

@@ -48,6 +48,7 @@ class PodStrategy(Strategy):
 
     def prepare_create(self, obj: Object) -> None:
         spec = obj["spec"]
+        disabled.drop_from_spec(spec)
         obj["status"] = {"phase": "Pending", "qosClass": pods.qos_class(obj)}
         if "schedulingGates" in spec:
             obj["status"]["conditions"] = [
@@ -55,7 +56,6 @@ class PodStrategy(Strategy):
             ]
         # Admission may have named the account.
         meta.put(spec, "serviceAccount", spec.get("serviceAccountName"))
-        disabled.drop_from_spec(spec)
         scheduling.merge_label_keys(obj)
 
     def prepare_update(self, new: Object, old: Object) -> None:

@@ -1,6 +1,6 @@
 """The subresources through which a pod's spec can change: `ephemeralcontainers` and `resize`."""
 
-from fakecp.api import field, meta
+from fakecp.api import field, meta, quantity
 from fakecp.api.field import Errors, quote
 from fakecp.api.meta import Object
 from fakecp.domain import pods
@@ -8,7 +8,7 @@ from fakecp.kinds import checks, go_values
 from fakecp.kinds.core import pod_rules
 from fakecp.kinds.pod_spec import annotations, defaults, disabled
 from fakecp.kinds.strategy import UpdateRules
-from fakecp.schema import equality
+from fakecp.schema import equality, releases
 
 _GROUPS = ("containers", "initContainers")
 
@@ -105,6 +105,8 @@ def _validate_containers(new: Object, old: Object) -> Errors:
         for side in ("requests", "limits"):
             if not before["resources"].get(side, {}).keys() <= container["resources"].get(side, {}).keys():
                 yield field.forbidden(f"{at}.resources.{side}", f"resource {side} cannot be removed")
+        if releases.has("a memory limit shrinks only with a restart"):
+            yield from _validate_memory_limit(f"{at}.resources.limits[memory]", container, before)
     for (_, container), before in pairs["containers"]:
         if not equality.same("core.v1.Container", _unresized(container, before), before):
             yield field.forbidden("spec", "only cpu and memory resources are mutable")
@@ -114,6 +116,14 @@ def _validate_containers(new: Object, old: Object) -> Errors:
                 yield field.forbidden("spec", "resources for non-sidecar init containers are immutable")
         elif not equality.same("core.v1.Container", _unresized(container, before), before):
             yield field.forbidden("spec", "only cpu and memory resources for sidecar containers are mutable")
+
+
+def _validate_memory_limit(path: str, container: Object, before: Object) -> Errors:
+    new, old = (meta.dig(each, "resources", "limits", "memory") for each in (container, before))
+    restarts = {"resourceName": "memory", "restartPolicy": "RestartContainer"} in container.get("resizePolicy", ())
+    if new and not restarts and (not old or quantity.parse(new).nanos < quantity.parse(old).nanos):
+        change = "decreased" if old else "added"
+        yield field.forbidden(path, f"memory limits cannot be {change} unless resizePolicy is RestartContainer")
 
 
 def _unresized(container: Object, before: Object) -> Object:

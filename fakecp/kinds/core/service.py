@@ -9,6 +9,7 @@ from fakecp.api.meta import Object
 from fakecp.kinds import addresses, checks, metadata
 from fakecp.kinds.core import service_spec, service_validation
 from fakecp.kinds.strategy import StatusRules, Strategy, age, text_at
+from fakecp.schema import releases
 
 _DEPENDENT_FIELDS = (
     (service_spec.has_cluster_ip, ("clusterIP", "clusterIPs")),
@@ -92,7 +93,11 @@ class ServiceStrategy(Strategy):
             yield f"annotation {hints} is deprecated, please use {service_validation.TOPOLOGY_MODE} instead"
         for at, ip in checks.each("spec", spec, "clusterIPs"):
             yield from addresses.ip_warnings(at, ip)
-        if spec["type"] == "ClusterIP" and service_spec.is_headless(spec):
+        if (
+            spec["type"] == "ClusterIP"
+            and service_spec.is_headless(spec)
+            and not releases.has("no warning of what a headless Service ignores")
+        ):
             ignored = [name for name in ("loadBalancerIP", "externalIPs") if name in spec]
             for name in ignored + ["SessionAffinity"] * (spec["sessionAffinity"] != "None"):
                 yield f"spec.{name} is ignored for headless services"

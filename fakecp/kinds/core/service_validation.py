@@ -5,6 +5,7 @@ from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds import addresses, checks, metadata
 from fakecp.kinds.core import service_spec
+from fakecp.schema import releases
 
 TOPOLOGY_HINTS = "service.kubernetes.io/topology-aware-hints"
 TOPOLOGY_MODE = "service.kubernetes.io/topology-mode"
@@ -119,7 +120,8 @@ def _traffic(spec: Object) -> Errors:
         detail = "may only be set when `type` is 'LoadBalancer' and `externalTrafficPolicy` is 'Local'"
         yield field.invalid("spec.healthCheckNodePort", port, detail)
     yield from checks.one_of("spec", spec, "internalTrafficPolicy", ("Cluster", "Local"))
-    yield from checks.one_of("spec", spec, "trafficDistribution", ("PreferClose", "PreferSameZone", "PreferSameNode"))
+    closer = ("PreferSameZone", "PreferSameNode") if releases.enabled("PreferSameTrafficDistribution") else ()
+    yield from checks.one_of("spec", spec, "trafficDistribution", ("PreferClose", *closer))
 
 
 def cluster_ips(spec: Object, accepted: Sequence[str] = ()) -> Errors:

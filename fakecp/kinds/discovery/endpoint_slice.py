@@ -5,6 +5,7 @@ from fakecp.api import field, meta, names
 from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds import addresses, checks
+from fakecp.kinds.pod_spec import disabled
 from fakecp.kinds.strategy import Strategy, age
 
 MAX_ENDPOINTS, MAX_ADDRESSES, MAX_PORTS, MAX_HINTS = 1000, 100, 20000, 8
@@ -68,6 +69,7 @@ class EndpointSliceStrategy(Strategy):
     def prepare_create(self, obj: Object) -> None:
         for endpoint in obj["endpoints"] or ():
             endpoint.pop("deprecatedTopology", None)
+            disabled.drop(endpoint.get("hints", {}), "forNodes", "PreferSameTrafficDistribution")
 
     def prepare_update(self, new: Object, old: Object) -> None:
         if meta.labels(new) != meta.labels(old) or new["endpoints"] != old["endpoints"]:

@@ -127,6 +127,15 @@ def copy_app_armor_to_fields(pod: Object) -> Iterator[str]:
         yield f"metadata.annotations[{key}]: {_USE_THE_FIELD}"
 
 
+def copy_app_armor_to_annotations(pod: Object) -> None:
+    spec, words = pod["spec"], {kind: word for word, kind in _APP_ARMOR_TYPES.items()}
+    for _, container in () if _is_windows(spec) else containers.every("", spec):
+        profile = _app_armor(container) or _app_armor(spec) or {}
+        name = profile.get("localhostProfile") if profile.get("type") == "Localhost" else None
+        if word := f"localhost/{name}" if name else words.get(profile.get("type", "")):
+            pod["metadata"].setdefault("annotations", {}).setdefault(APP_ARMOR + container["name"], word)
+
+
 def app_armor_warnings(prefix: str, template: Object, container: Object) -> Iterator[str]:
     """A template's annotations stay as they are."""
     annotation = meta.annotations(template).get(key := APP_ARMOR + container["name"])

@@ -50,6 +50,8 @@ class ContainerRules:
             yield from _validate_unique(at, container, taken)
             if not container.keys().isdisjoint(probes.FIELDS):
                 yield from probes.validate(at, container, self.spec["terminationGracePeriodSeconds"])
+            if "restartPolicy" in container:
+                yield field.forbidden(f"{at}.restartPolicy", "may not be set for non-init containers")
         yield from _validate_host_ports(path, containers)
 
     def _init(self, taken: set[str]) -> Errors:
@@ -59,6 +61,7 @@ class ContainerRules:
             if container["name"] or "" in taken:
                 yield from _validate_unique(at, container, taken)
             yield from _validate_host_ports(path, [container])
+            yield from checks.one_of(at, container, "restartPolicy", ("Always",))
             if pods.is_sidecar(container):
                 yield from probes.validate(at, container, self.spec["terminationGracePeriodSeconds"])
                 continue

@@ -5,6 +5,7 @@ import re
 from fakecp.api import meta, quantity
 from fakecp.api.meta import Object
 from fakecp.domain import pods, resource_lists
+from fakecp.schema import releases
 
 CONTAINER_GROUPS = ("initContainers", "containers", "ephemeralContainers")
 SIDES = ("limits", "requests")
@@ -62,7 +63,7 @@ def default_pod(spec: Object) -> None:
             fill(container["resources"].setdefault("requests", {}), limits)
         for port in container.get("ports", ()) if spec.get("hostNetwork") else ():
             meta.put(port, "hostPort", port.get("hostPort") or port["containerPort"])
-    if spec.get("resources"):
+    if spec.get("resources") and releases.enabled("PodLevelResources"):
         _default_pod_level_resources(spec)
 
 

@@ -7,10 +7,13 @@ from fakecp.api.field import Errors
 from fakecp.api.meta import Object
 from fakecp.kinds import checks, metadata
 from fakecp.kinds.pod_spec import node_selector
+from fakecp.schema import releases
 
 TAINT_EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
+
+_MERGING = "MatchLabelKeysInPodTopologySpreadSelectorMerge"
 
 
 def validate_tolerations(path: str, tolerations: list[Object] | None) -> Errors:
@@ -95,6 +98,20 @@ def _validate_label_keys(path: str, term: Object) -> Errors:
             yield field.invalid(at, key, "exists in both matchLabelKeys and mismatchLabelKeys")
 
 
+def _validate_unmerged_keys(path: str, constraint: Object) -> Errors:
+    selector = constraint.get("labelSelector")
+    if "matchLabelKeys" in constraint and selector is None:
+        yield field.forbidden(f"{path}.matchLabelKeys", "must not be specified when labelSelector is not set")
+    used = {
+        *(meta.dig(selector, "matchLabels") or ()),
+        *(each["key"] for each in meta.dig(selector, "matchExpressions") or ()),
+    }
+    for at, key in checks.each(path, constraint, "matchLabelKeys"):
+        yield from field.each_invalid(at, key, names.qualified_name(key))
+        if key in used:
+            yield field.invalid(at, key, "exists in both matchLabelKeys and labelSelector")
+
+
 def validate_spread(path: str, constraints: list[Object]) -> Errors:
     pairs = [(constraint["topologyKey"], constraint["whenUnsatisfiable"]) for constraint in constraints]
     last = {pair: index for index, pair in enumerate(pairs)}
@@ -114,7 +131,7 @@ def validate_spread(path: str, constraints: list[Object]) -> Errors:
                 yield field.invalid(f"{at}.minDomains", domains, detail)
         for policy in ("nodeAffinityPolicy", "nodeTaintsPolicy"):
             yield from checks.one_of(at, constraint, policy, ("Honor", "Ignore"))
-        yield from _validate_label_keys(at, constraint)
+        yield from (_validate_label_keys if releases.enabled(_MERGING) else _validate_unmerged_keys)(at, constraint)
         yield from metadata.validate_selector(f"{at}.labelSelector", constraint.get("labelSelector"))
 
 
@@ -122,7 +139,7 @@ def merge_label_keys(pod: Object) -> None:
     """Put the pod's own values for matchLabelKeys and mismatchLabelKeys into the selectors beside them."""
     spec, labels = pod["spec"], meta.labels(pod)
     terms = [term for _, term, _ in pod_affinity_terms("", spec["affinity"])] if "affinity" in spec else []
-    for term in (*terms, *spec.get("topologySpreadConstraints", ())):
+    for term in (*terms, *(spec.get("topologySpreadConstraints", ()) if releases.enabled(_MERGING) else ())):
         for kind, operator in (("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn")):
             for key in term.get(kind, ()):
                 if key in labels and "labelSelector" in term:

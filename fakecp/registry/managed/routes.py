@@ -31,7 +31,7 @@ _UNDONE = {
 def ownable(served: Served, subresource: str) -> Filter:
     route = (served.resource.name, subresource)
     if subresource == "status":
-        usual = _ONLY_STATUS if served.definition else ("spec",)
+        usual: tuple[str, ...] = ("spec",)
     else:
         usual = ("status",) if "status" in served.subresources else ()
     undone = field_sets.of(*map(field_sets.named, _UNDONE.get(route, usual)))

@@ -1,10 +1,10 @@
-from fakecp.api import field, meta
-from fakecp.api.errors import Forbidden, Invalid
+from fakecp.api import errors, field, meta
+from fakecp.api.errors import Forbidden, Invalid, MethodNotAllowed
 from fakecp.api.meta import Object
 from fakecp.registry.handlers.apiextensions.customresourcedefinitions import Definitions
 from fakecp.registry.request import Request, Single
 from fakecp.registry.stored import Stored
-from fakecp.schema import structural
+from fakecp.schema import releases, structural
 from fakecp.storage.store import Record
 
 
@@ -14,6 +14,8 @@ class CustomObjects(Stored):
     async def insert(self, request: Request, obj: Object) -> Single:
         if (crd := request.served.definition) and meta.is_deleting(crd):
             why = "create not allowed while custom resource definition is terminating"
+            if releases.has("a terminating CRD allows no create"):
+                raise MethodNotAllowed(why, errors.details_of(request.resource.group, request.resource.plural, ""))
             raise Forbidden.of(request.resource, meta.name(obj), why)
         return await super().insert(request, obj)
 

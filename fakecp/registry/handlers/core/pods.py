@@ -3,6 +3,7 @@ from fakecp.api.meta import Object
 from fakecp.kinds.pod_spec import annotations
 from fakecp.registry.request import Request
 from fakecp.registry.stored import Stored
+from fakecp.schema import releases
 
 
 class Pods(Stored):
@@ -11,6 +12,8 @@ class Pods(Stored):
         # Here and not in the strategy, because afterwards nothing shows that the warnings were due.
         if meta.annotations(obj):
             request.warnings += annotations.copy_app_armor_to_fields(obj)
+        if releases.has("AppArmor fields are copied to annotations"):
+            annotations.copy_app_armor_to_annotations(obj)
 
 
 HANDLER = Pods

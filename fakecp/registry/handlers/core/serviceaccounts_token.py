@@ -13,6 +13,7 @@ from fakecp.registry.managed.ownership import Ownership
 from fakecp.registry.reader import StoreReader
 from fakecp.registry.request import Request
 from fakecp.registry.reviewing import Reviewing
+from fakecp.schema import releases
 
 DEFAULT_SECONDS, MIN_SECONDS, MAX_SECONDS = 3600, 600, 2**32
 MOUNTED_SECONDS = 3607
@@ -39,9 +40,14 @@ class TokenRequests(Reviewing):
             why = "must match the service account name if specified"
             raise Invalid.of(GROUP, KIND, request.name, [field.invalid("metadata.name", metadata["name"], why)])
         uid = meta.uid(self._require(SERVICE_ACCOUNTS, request.namespace, request.name))
-        if (given := metadata.setdefault("uid", uid)) != uid:
+        if (
+            releases.enabled("TokenRequestServiceAccountUIDValidation")
+            and (given := metadata.setdefault("uid", uid)) != uid
+        ):
             why = f"the UID in the token request ({given}) does not match the UID of the service account ({uid})"
             raise Conflict.of(IN_MESSAGES, request.name, why)
+        if not releases.enabled("TokenRequestServiceAccountUIDValidation"):
+            metadata.pop("uid", None)
         metadata["creationTimestamp"] = self.backend.clock.timestamp()
         spec["audiences"] = spec["audiences"] or list(self.backend.authenticator.accounts.api_audiences)
         if problems := list(_validate_expiry(spec["expirationSeconds"])):
