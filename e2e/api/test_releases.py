@@ -38,7 +38,7 @@ def test_the_older_release_runs_workloads_without_the_newer_fields():
         assert "observedGeneration" not in pod["status"]
         assert node["status"]["nodeInfo"]["kubeletVersion"] == cluster.request("GET", "/version")["gitVersion"]
         assert "resource.k8s.io" not in [group["name"] for group in cluster.request("GET", "/apis")["groups"]]
-        assert cluster.request("GET", "/fakecp/v1/failures")["items"] == []
+        assert cluster.request("GET", "/fakecp/v1/failures") == []
 
 
 def test_a_data_file_remembers_its_release_and_gates(tmp_path):

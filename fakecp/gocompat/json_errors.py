@@ -45,7 +45,7 @@ def as_go_says(error: json.JSONDecodeError) -> str:
 
 
 def _is_in_array(start: str) -> bool:
-    opened = []
+    opened: list[str] = []
     for bracket in re.findall(r'"(?:[^"\\]|\\.)*"|([][{}])', start):
         if bracket in ("[", "{"):
             opened.append(bracket)

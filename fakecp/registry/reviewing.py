@@ -31,10 +31,11 @@ class Reviewing(Handler):
         review = self.decode(request)
         for name in () if request.subresource else _SYSTEM_FIELDS:
             review["metadata"].pop(name, None)
-        review["metadata"] = decode.empty(builtin.struct(f"{builtin.META}.ObjectMeta")) | review["metadata"]
         self.owners(request).record_update(None, review, options.manager(request), self.backend.clock.timestamp())
         admission = request.for_admission(Operation.CREATE, review, {})
         await self.backend.admission.mutate(admission)
         self.check(request, admission.object)
         await self.backend.admission.validate(admission)
-        return Single(admission.object | self.answer(request, admission.object), 201)
+        answered = admission.object | self.answer(request, admission.object)
+        blank = decode.empty(builtin.struct(f"{builtin.META}.ObjectMeta"))
+        return Single(answered | {"metadata": blank | answered["metadata"]}, 201)
