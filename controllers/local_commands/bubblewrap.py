@@ -28,22 +28,26 @@ def problem() -> str:
     return f"bubblewrap does not work here ({done.stderr.strip()})" if done.returncode else ""
 
 
-def wrapper(binds: Sequence[Bind], needed: Iterable[Path], hostname: str, scratch: Path) -> list[str]:
-    """`needed` are files of this machine that no mount may hide. `scratch` is a folder for mount points."""
+def wrapper(binds: Sequence[Bind], needed: Iterable[Path], own: Sequence[Path], hostname: str) -> list[str]:
+    """No mount may hide `needed`, files of this machine, or `own`, the pod's folders. The first takes mount points."""
     binds = _resolved(binds)
     targets = [each.target for each in binds]
     outer = [target for target in targets if not any(other in target.parents for other in targets)]
     # No mount point may be made on the machine itself, so the folder that lacks one is replaced by one of links.
     lacking = {next(filter(Path.is_dir, target.parents)) for target in outer if not target.exists()} - {ROOT}
-    kept = {form for path in needed if os.path.exists(path) for form in (path, path.resolve())}
-    steps = [Bind(each, each, False) for target in targets for each in _on_the_way(target, kept)]
+    kept = {form for path in (*needed, *own) if os.path.exists(path) for form in (path, path.resolve())}
+    # Read-only, or a program that empties its volume would delete the user's files.
+    steps = [Bind(each, each, True) for target in targets for each in _on_the_way(target, kept)]
+    steps += [Bind(each, each, False) for each in map(Path.resolve, own) if set(each.parents) & set(targets)]
     for number, folder in enumerate(lacking):
         real = {each for each in _on_the_way(folder, [*kept, *outer, *lacking]) if each.exists()}
         steps += [Bind(each, each, False) for each in real]
-        steps.append(Bind(_of_links(folder, scratch / str(number), real), folder, False))
+        steps.append(Bind(_of_links(folder, own[0] / "view" / str(number), real), folder, False))
     words = [shutil.which("bwrap") or "bwrap", "--die-with-parent", "--new-session", *_root()]
-    for step in sorted([*steps, *binds], key=lambda each: len(each.target.parts)):
-        words += ["--dev-bind", str(step.source), str(step.target)]
+    # A volume stays writable until the mount points inside it are made.
+    steps += [each._replace(read_only=False) for each in binds]
+    for step in sorted(steps, key=lambda each: len(each.target.parts)):
+        words += ["--ro-bind" if step.read_only else "--dev-bind", str(step.source), str(step.target)]
     words += [word for each in binds if each.read_only for word in ("--remount-ro", str(each.target))]
     return [*words, "--unshare-uts", "--hostname", hostname]
 

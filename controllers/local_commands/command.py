@@ -173,8 +173,8 @@ class LocalCommand(Controller[str]):
             (hosts := self._path / "hosts").write_bytes(HOSTS.read_bytes() + f"\n127.0.0.1 {self._hostname}\n".encode())
             binds = [*binds, Bind(hosts, HOSTS, read_only=True)]
         words = map(Path, (*network.launcher, *self._command))
-        needed = [self._path, shared, Path.cwd(), *(word for word in words if word.is_absolute())]
-        return bubblewrap.wrapper(binds, needed, self._hostname, self._path / "view")
+        needed = [Path.cwd(), *(word for word in words if word.is_absolute())]
+        return bubblewrap.wrapper(binds, needed, [self._path, shared], self._hostname)
 
     def _environment(self, network: Network, token: str) -> dict[str, str]:
         config, home = self._path / "kubeconfig", self._path / "home"

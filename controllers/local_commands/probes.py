@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
+from fakecp.controllers.local_commands import grpc_health
 from fakecp.domain import pods
 from fakecp.sdk.process import Process
 
@@ -51,7 +52,7 @@ def _action(probe: Object) -> Object | None:
 
 
 def _ask(pod: Object, probe: Object, connect: Connect) -> str | None:
-    """Why it fails, in the kubelet's words. A gRPC probe passes while its port is open."""
+    """Why it fails, in the kubelet's words."""
     action = _action(probe) or {}
     if not (port := pods.port_number(pod, action["port"])):
         return f"port {action['port']} not found"
@@ -60,6 +61,8 @@ def _ask(pod: Object, probe: Object, connect: Connect) -> str | None:
     about = f"Get {quote(url)}: " if "httpGet" in probe else ""
     try:
         with connect(port, probe["timeoutSeconds"]) as channel:
+            if "grpc" in probe:
+                return grpc_health.failure(channel, action.get("service") or "")
             code = _get(channel, action, port, path) if about else 200
     except ConnectionRefusedError:
         return f"{about}dial tcp {where}: connect: connection refused"

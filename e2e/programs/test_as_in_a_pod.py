@@ -90,12 +90,19 @@ def test_an_empty_dir_is_shared_in_the_pod_and_does_not_hide_the_command(tmp_pat
     first = {"name": "first", "image": "op", "args": [f"echo prepared > {note}"], "volumeMounts": mounts}
     with fakecp.Cluster(nodes=1, programs={"op": str(shell)}) as cluster:
         volumes = [{"name": "work", "emptyDir": {}}]
-        script = f'cat {note}; readlink "$FAKECP_ROOT{tmp_path.parent}"; echo end'
+        script = f'cat {note}; readlink "$FAKECP_ROOT{tmp_path.parent}"; rm {shell} 2>/dev/null; echo end'
         start(cluster, script, volumes, pod={"initContainers": [first]}, volumeMounts=mounts)
         content, folder, _ = says(cluster, "end").splitlines()
         assert (content, note.exists(), Path(folder, "note").exists()) == ("prepared", False, True)
+        assert shell.exists()
         cluster.delete("pod/op")
         cluster.wait_for("namespace/default", lambda _: not Path(folder).exists())
+
+
+def test_an_empty_dir_at_tmp_leaves_the_programs_home_writable(fake_cluster):
+    script = 'touch /tmp/mine "$HOME/mine" && test -s "$KUBECONFIG" && echo fine'
+    start(fake_cluster, script, [{"name": "t", "emptyDir": {}}], volumeMounts=[{"name": "t", "mountPath": "/tmp"}])
+    says(fake_cluster, "fine")
 
 
 def test_a_volume_that_cannot_be_had_is_named(fake_cluster):

@@ -47,6 +47,19 @@ def test_moving_the_clock_does_not_kill_a_program_that_is_starting(fake_cluster)
     assert (status(fake_cluster)["restartCount"], events(fake_cluster, "Unhealthy")) == (0, [])
 
 
+@pytest.mark.needs("etcd")
+def test_a_grpc_probe_asks_for_the_health_of_its_service(fake_cluster, tmp_path):
+    port, peers = free_port(), f"http://127.0.0.1:{free_port()}"
+    clients = f"http://127.0.0.1:{port}"
+    script = f"exec etcd --data-dir={tmp_path}/data --listen-client-urls={clients} --advertise-client-urls={clients}"
+    script += f" --listen-peer-urls={peers} --initial-advertise-peer-urls={peers} --initial-cluster=default={peers}"
+    unknown = {"grpc": {"port": port, "service": "other"}, "periodSeconds": 1}
+    start(fake_cluster, script, startupProbe={"grpc": {"port": port}, "periodSeconds": 60}, readinessProbe=unknown)
+    expected = 'Readiness probe failed: error: health rpc probe failed: no status for the service "other"'
+    fake_cluster.wait_for("pod/op", lambda _: expected in events(fake_cluster, "Unhealthy"))
+    assert (status(fake_cluster)["started"], status(fake_cluster)["ready"]) == (True, False)
+
+
 def start_trapping(cluster, on_signal):
     cluster.clock.freeze()
     script = f"trap '{on_signal}' TERM; echo up; while :; do sleep 0.05; done"

@@ -17,7 +17,8 @@ def port():
 
 
 def serve(cluster, name, port, before=""):
-    start(cluster, f"{before}\n{SERVE} {port}", name=name, readinessProbe={"httpGet": {"port": port}})
+    listening = {"ports": [{"containerPort": port}], "readinessProbe": {"httpGet": {"port": port}}}
+    start(cluster, f"{before}\n{SERVE} {port}", name=name, **listening)
 
 
 def who_answers(port):
@@ -34,6 +35,13 @@ def test_the_second_gets_a_network_of_its_own_and_reaches_the_api_server(fake_cl
     assert log(fake_cluster, "second").count("system:serviceaccount:default:default") == 2
     assert (who_answers(port), status(fake_cluster, "second")["restartCount"]) == ("first", 0)
     assert events(fake_cluster, "PrivateNetwork")[0].endswith(f"because port {port} is held by pod default/first")
+
+
+def test_a_proxy_leads_to_each_replica(fake_cluster, port):
+    for name in ("first", "second"):
+        serve(fake_cluster, name, port)
+        fake_cluster.wait_for(f"pod/{name}", "Ready")
+        assert fake_cluster.request("GET", f"/api/v1/namespaces/default/pods/{name}:{port}/proxy/") == name
 
 
 def test_the_probe_of_the_second_does_not_ask_the_first(fake_cluster, port):
