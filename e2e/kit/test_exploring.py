@@ -84,7 +84,7 @@ def test_widget(fake_cluster):
         "ConfigMap default/a is missing",
     ):
         assert told in output
-    assert f"Replay it with --fakecp-replay {KILL}" in output
+    assert f"Replay it with pytest test_mine.py::test_widget --fakecp-replay {KILL}" in output
     assert len(list((tmp_path / "pages").iterdir())) == 1
 
 

@@ -19,6 +19,7 @@ from fakecp.testing.connection import ClusterError
 from fakecp.testing.findings import Exploration
 
 BAR_WIDTH = 24
+MAX_TIMEOUT_SECONDS = 86_400
 SHOWN_LINES = 15
 
 
@@ -40,6 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not arguments.operator:
         raise UsageError("give the command of your operator with --operator")
+    if not 0 < arguments.timeout <= MAX_TIMEOUT_SECONDS:
+        raise UsageError(f"--timeout must lie above 0, and at {MAX_TIMEOUT_SECONDS} seconds at most")
     result = uvloop.run(_serve(arguments))
     print(json.dumps(result.as_json()) if arguments.json else "\n".join(map(terminal.line, str(result).split("\n"))))
     return 1 if result.findings else 0
@@ -66,7 +69,6 @@ class _Failed(Exception):
 
 class _Command(exploring.Scenario):
     failures = (_Failed, ClusterError)
-    replay_option = "--replay {}"
 
     def __init__(self, command: list[str], kubeconfig: Path, timeout: float) -> None:
         super().__init__(self._play)
@@ -89,6 +91,9 @@ class _Command(exploring.Scenario):
     def abort(self) -> None:
         if self._child:
             self._child.end()
+
+    def replay_hint(self, perturbation: str) -> str:
+        return f"--replay {perturbation}"
 
     def describe(self, error: BaseException) -> str:
         return str(error)

@@ -8,9 +8,11 @@ from typing import Any
 
 from fakecp.api import meta, users
 from fakecp.api.meta import Object
-from fakecp.testing.connection import ClusterError, Connection
+from fakecp.testing.connection import ClusterError, Connection, is_told_in_full
 from fakecp.testing.objects import POLL_SECONDS, Objects
 from fakecp.testing.requests import ClusterRequests
+
+__tracebackhide__ = is_told_in_full
 
 NAMES = (
     "restart_writes_nothing",
@@ -200,7 +202,6 @@ class Checks:
         return found
 
     def _verdict(self, title: str, problems: Iterator[str] | list[str]) -> None:
-        __tracebackhide__ = True
         if lines := list(dict.fromkeys(problems)):
             raise CheckFailed(f"{title}:\n" + "\n".join(f"  {line}" for line in lines))
 

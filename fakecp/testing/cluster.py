@@ -22,7 +22,7 @@ from fakecp.testing import diagnosis, staging
 from fakecp.testing.behaviours import ClusterBehaviours
 from fakecp.testing.child import Command
 from fakecp.testing.clock import ClusterClock
-from fakecp.testing.connection import ClusterError, Connection, escaped
+from fakecp.testing.connection import ClusterError, Connection, escaped, is_told_in_full
 from fakecp.testing.faults import ClusterFaults
 from fakecp.testing.objects import Objects, Overdue
 from fakecp.testing.operators import PATIENCE_SECONDS, QUIET_SECONDS, START_SECONDS, Operator, Operators
@@ -38,6 +38,8 @@ if TYPE_CHECKING:
     from fakecp.testing.findings import Exploration
 
 __all__ = ["Cluster", "ClusterError"]
+
+__tracebackhide__ = is_told_in_full
 
 PathLike = str | os.PathLike[str]
 Condition = str | Callable[[Object], object]

@@ -33,6 +33,14 @@ class ControlMissing(ClusterError):
     """The cluster cannot be steered in this way. Under pytest that skips the test."""
 
 
+def is_told_in_full(raised: Any) -> bool:
+    """A module's `__tracebackhide__`: pytest then shows the test's line and the message, and not the kit's frames."""
+    return raised is not None and isinstance(raised.value, ClusterError | AssertionError)
+
+
+__tracebackhide__ = is_told_in_full
+
+
 def is_absence(error: ClusterError) -> bool:
     return (error.status or {}).get("code") == 404
 

@@ -52,13 +52,15 @@ class Scenario:
     """A function, and how its failures are known and told."""
 
     failures: tuple[type[BaseException], ...] = (Exception,)
-    replay_option = "replay={!r}"
 
     def __init__(self, function: Callable[[], object]) -> None:
         self.play = function
 
     def abort(self) -> None:
         """The run has a finding. A function ends by itself, because the cluster now refuses its requests."""
+
+    def replay_hint(self, perturbation: str) -> str:
+        return f"replay={perturbation!r}"
 
     def describe(self, error: BaseException) -> str:
         frames = [each for each in traceback.extract_tb(error.__traceback__) if not _is_plumbing(each.filename)]
@@ -198,7 +200,7 @@ class Explorer:
 
     def _find(self, name: str, description: str, kind: str, message: str, differences: Sequence[Any] = ()) -> None:
         log = "".join(each.tail() for each in self._operators)
-        replay = self._scenario.replay_option.format(name)
+        replay = self._scenario.replay_hint(name)
         self._result.findings.append(Finding(name, description, kind, message, list(differences), replay, log))
 
     def _act(self, action: str, **body: object) -> Any:

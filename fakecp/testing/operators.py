@@ -13,8 +13,10 @@ from typing import Any
 from fakecp.testing import child, diagnosis
 from fakecp.testing.checks import Checks
 from fakecp.testing.child import Child, Command
-from fakecp.testing.connection import ClusterError, Connection
+from fakecp.testing.connection import ClusterError, Connection, is_told_in_full
 from fakecp.testing.faults import ClusterFaults, Fault
+
+__tracebackhide__ = is_told_in_full
 
 QUIET_SECONDS = 0.05
 PATIENCE_SECONDS = 3.0

@@ -1,5 +1,6 @@
 """A test with the marker `explore` is the scenario of an exploration. Its fixtures are set up once."""
 
+import shlex
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -14,12 +15,20 @@ from fakecp.testing.findings import Exploration
 
 class _Test(exploring.Scenario):
     failures = (Exception, pytest.fail.Exception)
-    replay_option = "--fakecp-replay {}"
+
+    def __init__(self, name: str, test: Callable[[], None]) -> None:
+        super().__init__(test)
+        self._name = name
+
+    def replay_hint(self, perturbation: str) -> str:
+        return shlex.join(["pytest", self._name, "--fakecp-replay", perturbation])
 
 
-def explore(cluster: Cluster, test: Callable[[], None], options: Mapping[str, Any], replay: str) -> Exploration:
+def explore(
+    cluster: Cluster, name: str, test: Callable[[], None], options: Mapping[str, Any], replay: str
+) -> Exploration:
     try:
-        result = cluster.explore(_Test(test), **{**options, **({"replay": replay} if replay else {})})
+        result = cluster.explore(_Test(name, test), **{**options, **({"replay": replay} if replay else {})})
     except ClusterError as error:
         if not cluster.steerable:
             raise

@@ -86,7 +86,10 @@ def _explore(item: pytest.Item, test: Callable[[], None], marker: pytest.Mark) -
     if marker.args:
         pytest.fail("the marker explore takes keywords only, as in budget=50", pytrace=False)
     replay = item.config.getoption("fakecp_replay")
-    result = item.stash[_EXPLORATION] = pytest_exploring.explore(item.stash[_CLUSTER], test, marker.kwargs, replay)
+    name = item.config.cwd_relative_nodeid(item.nodeid)
+    result = item.stash[_EXPLORATION] = pytest_exploring.explore(
+        item.stash[_CLUSTER], name, test, marker.kwargs, replay
+    )
     if result.findings:
         pytest.fail(str(result), pytrace=False)
     item.add_report_section("call", "exploration", result.summary())

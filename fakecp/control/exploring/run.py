@@ -46,6 +46,7 @@ class Run:
         self._first_rest: float | None = None
         """In this step, or since the trap sprang."""
         self._last_write = 0.0
+        self._compared: tuple[object, list[Object]] = None, []
         self._unsubscribe = roster.plane.store.subscribe(None, self._note_change)
         roster.direct(self._escort)
 
@@ -72,8 +73,7 @@ class Run:
 
     def differences(self) -> list[Object]:
         """From the undisturbed runs at this step."""
-        index = self._reference.index_for(self.trace, at_end=False) if self.trap else None
-        return [] if index is None else self._reference.differences(index, self.trace, self._state)
+        return self._compare(self._reference.index_for(self.trace, at_end=False) if self.trap else None)
 
     def note_crash(self, operator: Operator) -> None:
         """Ending at an error is a fair way to get over it: a kubelet would start the operator again."""
@@ -193,18 +193,23 @@ class Run:
     async def _converge(self, trap: Trap, *, at_end: bool) -> list[Object]:
         """An operator may back off before it tries again, so a state that differs gets time to come right."""
         index = self._reference.index_for(self.trace, at_end=at_end)
-        compared_at, differences = -1, []
         while True:
             is_overdue = await self._rest() >= self._patience
             if await trap.wait_until_released():
                 self._first_rest = None
                 continue
-            if index is not None and compared_at != (revision := self._roster.plane.store.revision):
-                compared_at, differences = revision, self._reference.differences(index, self.trace, self._state)
+            differences = self._compare(index)
             if is_overdue or not (differences or trap.awaits_reaction):
                 trap.awaits_reaction = False
                 return differences
             await asyncio.sleep(POLL_SECONDS)
+
+    def _compare(self, index: int | None) -> list[Object]:
+        """A scenario that polls asks for the same comparison many times."""
+        key = (index, self._roster.plane.store.revision)
+        if self._compared[0] != key:
+            self._compared = key, [] if index is None else self._reference.differences(index, self.trace, self._state)
+        return self._compared[1]
 
     def _find(self, kind: str, message: str, differences: list[Object] | None = None) -> None:
         if self.finding is None:
