@@ -8,6 +8,7 @@ import sys
 import pytest
 
 import fakecp
+from e2e import manifests
 from e2e.zoo import keeper
 
 FAULTY = keeper.command("plain", "first-child-means-done")
@@ -97,3 +98,23 @@ def test_an_operator_that_exits_at_an_error_is_started_again_and_raises_no_alarm
     assert (found.findings, found.crashed_in) == ([], ["error:create:secrets:1"])
     with pytest.raises(fakecp.ClusterError, match="unexpected keyword argument 'budgets'"):
         fake_cluster.explore(print, budgets=1)
+
+
+@pytest.mark.fake_cluster(**keeper.CLUSTER)
+def test_an_error_hits_the_write_that_counts_and_not_an_idle_one_before_it(fake_cluster):
+    fake_cluster.apply(manifests.config_map("idle", a="1"))
+    idle_write = (
+        "import http.client as c; send = c.HTTPConnection.request; "
+        "c.HTTPConnection.request = lambda self, verb, path, body, headers: ("
+        "verb == 'PUT' and (send(self, verb, path[:-1] + 'idle', IDLE, headers), self.getresponse().read()),"
+        "send(self, verb, path, body, headers)); "
+        f"IDLE = {json.dumps(fake_cluster.get('configmap/idle'))!r}"
+    )
+    fake_cluster.operator(keeper.plain_after(idle_write), patience=0.3)
+
+    def scenario():
+        fake_cluster.apply([keeper.widget(), keeper.widget(text="bye")])
+
+    assert fake_cluster.explore(scenario, replay="error:update:configmaps:1").findings == []
+    updates = [(each.name, each.code) for each in fake_cluster.requests.list(verb="update")]
+    assert updates == [("idle", 200), ("a", 500), ("idle", 200), ("a", 200)]

@@ -60,6 +60,8 @@ class Exploration:
         lines = [
             f"{count or 'No'} finding{'s' * (count != 1)} in {self.runs} of {self.planned} perturbed runs{checks}."
         ]
+        if self.findings and not (self.planned or self.checks):
+            lines = ["Nothing was perturbed, because the undisturbed runs have to pass first."]
         notes = {
             "Left out": self.left_out,
             "Not reached, so not tried": self.not_reached,

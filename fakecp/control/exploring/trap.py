@@ -2,19 +2,20 @@
 
 import asyncio
 import contextlib
+import dataclasses
 import time
 from collections.abc import Callable
 
 from starlette.responses import Response
 
 from fakecp.api.errors import StatusError
-from fakecp.api.meta import Object
+from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.users import Access
 from fakecp.control.exploring.perturbations import Perturbation, Place
-from fakecp.control.operators import record, rest
+from fakecp.control.operators import fields, record, rest
 from fakecp.control.operators.record import Operator
 from fakecp.control.operators.roster import Roster
-from fakecp.registry.request import Request
+from fakecp.registry.request import Request, Single
 from fakecp.server.faults import Fault, Match
 from fakecp.server.traffic import Proceed
 from fakecp.storage.store import Write
@@ -58,6 +59,8 @@ class Trap:
     async def spring_at_write(
         self, operator: Operator, access: Access, request: Request, proceed: Proceed, has_changed: Callable[[], bool]
     ) -> Response | None:
+        if self.kind in ("error", "conflict") and (not await self._would_change(access, request) or self.sprung_at):
+            return await proceed()
         self.sprung_at = time.monotonic()
         if self.kind == "error":
             raise Fault(status=500).refusal(access)
@@ -104,6 +107,25 @@ class Trap:
         finally:
             self._release()
         return response
+
+    async def _would_change(self, access: Access, request: Request) -> bool:
+        """Many operators repeat writes that change nothing. Failing one of those would try nothing."""
+        key = ObjectKey(request.namespace, access.name)
+        exists = self._plane.store.collection(request.served.collection).get(key) is not None
+        if request.dry_run or request.verb not in ("update", "patch") or not exists:
+            missed = not exists if request.verb == "delete" else exists and not request.subresource
+            return not (request.dry_run or missed)
+        execute = self._plane.registry.execute
+        try:
+            before = await execute(dataclasses.replace(request, verb="get", query={}, warnings=[]))
+            after = await execute(dataclasses.replace(request, query={**request.query, "dryRun": "All"}, warnings=[]))
+        except StatusError:
+            return False
+        return (
+            isinstance(before, Single)
+            and isinstance(after, Single)
+            and bool(fields.changed(before.object, after.object))
+        )
 
     def _overtake(self, request: Request) -> None:
         """A conflict always comes with the event of the other write, and an operator may rightly rely on that."""
