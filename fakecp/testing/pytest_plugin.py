@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -86,7 +87,7 @@ def _explore(item: pytest.Item, test: Callable[[], None], marker: pytest.Mark) -
     if marker.args:
         pytest.fail("the marker explore takes keywords only, as in budget=50", pytrace=False)
     replay = item.config.getoption("fakecp_replay")
-    name = item.config.cwd_relative_nodeid(item.nodeid)
+    name = "::".join([os.path.relpath(item.path), *item.nodeid.split("::")[1:]])
     result = item.stash[_EXPLORATION] = pytest_exploring.explore(
         item.stash[_CLUSTER], name, test, marker.kwargs, replay
     )
