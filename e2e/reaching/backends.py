@@ -1,14 +1,21 @@
-"""A server on loopback that tells what it was asked. As a program, it takes its port as an argument."""
+"""A server on loopback that tells what it was asked. As a program, it takes its port and, for TLS, a PEM file."""
 
 import base64
 import hashlib
 import http.server
 import json
 import random
+import ssl
 import sys
 import threading
 
 LARGE = random.Random(1).randbytes(3 * 2**20)
+
+
+def serving(pem):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+    return context
 
 
 class Backend(http.server.ThreadingHTTPServer):
@@ -17,6 +24,7 @@ class Backend(http.server.ThreadingHTTPServer):
     def __init__(self, port=0, tls=None):
         super().__init__(("127.0.0.1", port), _Handler)
         self.pages, self.seen = {"/large": (200, {}, LARGE)}, []
+        self.hung_up = threading.Event()
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
 
@@ -50,6 +58,12 @@ class _Handler(http.server.BaseHTTPRequestHandler):
             self.greet_over_web_socket()
             return
         self.send_response(code)
+        if self.path.endswith("?watch=true"):
+            self.end_headers()
+            self.wfile.write(b"first\n")
+            self.rfile.read(1)
+            self.server.hung_up.set()
+            return
         for name, value in (headers | {"Content-Length": str(len(payload))}).items():
             self.send_header(name, value)
         self.end_headers()
@@ -69,4 +83,4 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 
 
 if __name__ == "__main__":
-    Backend(int(sys.argv[1])).serve_forever()
+    Backend(int(sys.argv[1]), *map(serving, sys.argv[2:])).serve_forever()

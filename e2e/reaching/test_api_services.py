@@ -3,16 +3,19 @@
 import base64
 import json
 import ssl
+import sys
 
 import pytest
 from kubernetes import client
 
 import fakecp
 from e2e import manifests
+from e2e.reaching import backends
 from e2e.reaching.backends import Backend
 from e2e.reaching.test_ports import ask
 from e2e.users import refused
 from fakecp.auth.credentials import Credentials
+from tools.reference import free_port
 
 GROUP = "wardle.example.com"
 NAME, BASE = f"apiservice/v1.{GROUP}", f"/apis/{GROUP}/v1"
@@ -66,9 +69,7 @@ def described(cluster, freshness):
 @pytest.fixture
 def tls(tmp_path):
     (tmp_path / "tls.pem").write_text(OWN.serving_pem([f"wardle.{HOME}.svc"]))
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(tmp_path / "tls.pem")
-    return context
+    return backends.serving(tmp_path / "tls.pem")
 
 
 @pytest.fixture
@@ -220,3 +221,26 @@ def test_the_built_in_metrics_stand_in_for_a_metrics_server_without_a_process(fa
     fake_cluster.delete("service/wardle", namespace=HOME)
     with refused(503, "service unavailable"):
         fake_cluster.request("GET", "/apis/metrics.k8s.io/v1beta1/nodes")
+
+
+def test_a_watch_streams_until_its_client_hangs_up(fake_cluster, wardle):
+    register(fake_cluster, wardle)
+    watch = ask(fake_cluster, "GET", f"{BASE}/flunders?watch=true", preload_content=False)
+    assert next(watch.stream()) == b"first\n"
+    watch.close()
+    assert wardle.hung_up.wait(30)
+
+
+def test_a_skipped_service_is_used_once_a_program_runs_behind_it(tls, tmp_path):
+    port, audit = free_port(), tmp_path / "audit"
+    container = {"name": "app", "image": "wardle", "args": [str(port), str(tmp_path / "tls.pem")]}
+    pod = manifests.pod("wardle", containers=[container])
+    pod["metadata"] |= {"namespace": HOME, "labels": {"app": "wardle"}}
+    programs = {"wardle": f"{sys.executable} {backends.__file__}"}
+    with fakecp.Cluster(programs=programs, arguments=["--skip-service=*", f"--audit-log-path={audit}"]) as cluster:
+        cluster.apply([service(selector={"app": "wardle"}, ports=[{"port": 443, "targetPort": port}]), api_service()])
+        verdict(cluster, "Skipped")
+        cluster.apply(pod)
+        verdict(cluster, "Passed")
+        assert cluster.request("GET", f"{BASE}/flunders")["headers"]["x-remote-user"] == ["admin"]
+    assert f"{BASE}/flunders" in audit.read_text()

@@ -45,7 +45,7 @@ class Availability(Controller[ObjectKey]):
         if (api := self.client.find(API_SERVICES, key)) is None:
             return
         available, reason, message = await self._judge(api)
-        if reason == FAILED and self._apis.address(api):
+        if "service" in api["spec"] and self._may_change_unseen(api, reason, delay):
             timer = asyncio.get_running_loop().call_later(delay, self.context.worker.enqueue, key)
             self._retries[key] = timer, min(2 * delay, LAST_RETRY_SECONDS)
         found: conditions.Condition = {
@@ -57,6 +57,12 @@ class Availability(Controller[ObjectKey]):
         stated = conditions.updated(conditions.of(api), found, self.clock.timestamp())
         if stated != conditions.of(api):
             await self.client.update(API_SERVICES, api | {"status": {"conditions": stated}}, "status")
+
+    def _may_change_unseen(self, api: Object, reason: str, delay: float) -> bool:
+        if self._apis.address(api):
+            return reason == FAILED
+        # A program gets its address a moment after its pod has become an endpoint.
+        return self._apis.destinations.of_program is not None and delay < LAST_RETRY_SECONDS
 
     async def _judge(self, api: Object) -> Verdict:
         if "service" not in api["spec"]:

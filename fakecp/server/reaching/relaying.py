@@ -130,6 +130,8 @@ async def relay(
 
 
 async def _upgrade(upstream: Upstream, first_line: bytes, headers: HeaderList) -> Response:
+    if any(re.search(b"[\r\n\0]", value) for _, value in headers):
+        raise ValueError("net/http: invalid header field value")
     lines = [b"%b: %b" % (name, _TOKEN_AS_PROTOCOL.sub(b"", value).rstrip(b", ")) for name, value in headers]
     wire = await raw.dial(upstream.address, upstream.tls, upstream.name)
     try:
