@@ -27,8 +27,9 @@ COMMANDS = {
     "requests": "print what clients have asked",
     "rbac": "print the smallest roles that a service account has needed",
     "inspect": "show what the kubelet would hand a pod's container runtime",
-    "why": "tell a pod's story",
-    "report": "save the nodes, the pods and their stories as one page",
+    "why": "tell what is wrong with an object, what it owns, and its history",
+    "diff": "print what has changed since a snapshot",
+    "report": "save the cluster and its objects' stories as one page",
 }
 
 

@@ -22,7 +22,8 @@ from fakecp.server.hooks import Hooks
 
 
 def of(plane: ControlPlane) -> ASGIApp:
-    parts = (Steering(plane), Snapshots(plane), Faults(plane), Requests(plane), Explaining(plane), Reaching(plane))
+    snapshots = Snapshots(plane)
+    parts = (Steering(plane), snapshots, Faults(plane), Requests(plane), Explaining(plane, snapshots), Reaching(plane))
     routes = [route for part in parts for route in part.routes()]
     routes += [_mounted(plane, route) for extension in plane.extensions for route in extension.routes]
     hooks = Hooks(plane.extensions, plane.manager, plane.resets)

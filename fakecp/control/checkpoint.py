@@ -13,7 +13,7 @@ class Checkpoint:
     def __init__(self, store: Store, clock: Clock, entropy: Entropy, journal: Journal) -> None:
         self._store, self._clock, self._entropy, self._journal = store, clock, entropy, journal
         self.objects, self._names = Snapshot(store), entropy.names.getstate()
-        self._bookmark = journal.bookmark(store.revision)
+        self.revision, self._bookmark = store.revision, journal.bookmark(store.revision)
         self.taken_at = clock.now()
         self._lead = self.taken_at - time.time()
 

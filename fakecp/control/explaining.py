@@ -1,18 +1,27 @@
+from __future__ import annotations
+
 import hmac
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Route
 
-from fakecp.api.errors import Unauthorized
-from fakecp.api.meta import Object, ObjectKey
+from fakecp.api.errors import BadRequest, Unauthorized, UsageError
+from fakecp.api.meta import Object
+from fakecp.control import large_bodies
 from fakecp.control.plane import ControlPlane
+from fakecp.control.snapshots import Snapshots
 from fakecp.gocompat import times
 from fakecp.server import control, page, responses
 
+if TYPE_CHECKING:
+    from fakecp.control.explain.explainer import Explainer
+
 VIEWER_HEADER = "x-fakecp-viewer"
 """Not Authorization, so that the page's credential means nothing to any other route."""
+MAX_TEST_BYTES = 256 << 20
 
 
 def page_link(plane: ControlPlane) -> str:
@@ -21,55 +30,76 @@ def page_link(plane: ControlPlane) -> str:
 
 
 class Explaining:
-    """Pods' stories, the live page and the report."""
+    """Stories, diffs, the live page and the report."""
 
-    def __init__(self, plane: ControlPlane) -> None:
-        self.plane = plane
+    def __init__(self, plane: ControlPlane, snapshots: Snapshots) -> None:
+        self.plane, self._snapshots = plane, snapshots
+        self._made: Explainer | None = None
+        plane.resets.call(self._forget)
 
     def routes(self) -> Iterable[BaseRoute]:
-        yield control.route("GET", "namespaces/{namespace}/pods/{name}/why", self._why)
+        yield control.route("GET", "why", self._why)
+        yield control.route("GET", "namespaces/{namespace}/pods/{name}/why", self._why_pod)
+        yield control.route("GET", "unhealthy", self._unhealthy)
+        yield control.route("GET", "diff", self._diff)
         yield Route(f"{control.PREFIX}/report", self._report, methods=["GET", "POST"])
         yield Route(page.PATH, self._page)
-        yield Route(f"{page.PATH}/overview", self._overview)
-        yield Route(f"{page.PATH}/story", self._story)
+        yield Route(f"{page.PATH}/view", self._view)
+
+    @property
+    def _explainer(self) -> Explainer:
+        from fakecp.control.explain.explainer import Explainer
+
+        self._made = self._made or Explainer(self.plane)
+        return self._made
+
+    def _forget(self) -> None:
+        self._made = None
 
     async def _why(self, request: Request) -> Object:
-        return self._story_of(ObjectKey(**request.path_params), "")
+        asked = request.query_params
+        if not asked.get("reference", "").rpartition("/")[2]:
+            raise BadRequest("name an object as KIND/NAME, as in deployment/web")
+        return self._explainer.why(asked["reference"], asked.get("namespace", "default"))
+
+    async def _why_pod(self, request: Request) -> Object:
+        return self._explainer.why(request.path_params["name"], request.path_params["namespace"])
+
+    async def _unhealthy(self, request: Request) -> list[str]:
+        return self._explainer.unhealthy()
+
+    async def _diff(self, request: Request) -> Object:
+        name = request.query_params.get("snapshot")
+        return self._explainer.diff(self._snapshots.named(name) if name else self.plane.baseline)
 
     async def _report(self, request: Request) -> Response:
-        from fakecp.control.explain import failed_test, overview, story
+        from fakecp.control.explain.report import FailedTest
+        from fakecp.files import models
 
-        test = await control.body_as(failed_test.FailedTest, request)
-        stories = story.of_all(self.plane.client, self.plane.journal)
-        saved = {"overview": await overview.of(self.plane), "stories": stories, "test": test.test}
-        return HTMLResponse(page.html(saved))
+        body = await large_bodies.read(request, MAX_TEST_BYTES, "a failed test's text and logs")
+        try:
+            test = models.parse_json(FailedTest, body or b"{}")
+        except UsageError as error:
+            raise BadRequest(str(error)) from None
+        return HTMLResponse(page.html(await self._explainer.report(test)))
 
     async def _page(self, request: Request) -> Response:
         return HTMLResponse(page.html(None))
 
-    async def _overview(self, request: Request) -> Response:
-        from fakecp.control.explain import overview
-
-        self._admit_viewer(request)
-        version = f"{self.plane.store.revision}.{self.plane.journal.version}"
-        if request.query_params.get("seen") == version:
-            return responses.json({"version": version, "now": times.timestamp(self.plane.clock.now())})
-        return responses.json(await overview.of(self.plane) | {"version": version})
-
-    async def _story(self, request: Request) -> Response:
-        self._admit_viewer(request)
-        namespace, name, uid = (request.query_params.get(part, "") for part in ("namespace", "name", "uid"))
-        return responses.json(self._story_of(ObjectKey(namespace, name), uid))
-
-    def _story_of(self, key: ObjectKey, uid: str) -> Object:
-        from fakecp.control.explain import story
-
-        return story.of(key, uid, self.plane.client, self.plane.journal)
-
-    def _admit_viewer(self, request: Request) -> None:
-        given = request.headers.get(VIEWER_HEADER, "")
-        if not hmac.compare_digest(given.encode(), _viewer_credential(self.plane).encode()):
+    async def _view(self, request: Request) -> Response:
+        given, plane, asked = request.headers.get(VIEWER_HEADER, ""), self.plane, request.query_params
+        if not hmac.compare_digest(given.encode(), _viewer_credential(plane).encode()):
             raise Unauthorized("Unauthorized")
+        requests = len(plane.traffic.log) + plane.traffic.overflow
+        version = f"{plane.store.revision}.{plane.journal.version}.{requests}"
+        answer = {"version": version, "now": times.timestamp(plane.clock.now())}
+        if asked.get("seen") == version:
+            return responses.json(answer)
+        if not (limit := asked.get("limit", "")).isdecimal() or len(limit) > 9:
+            raise BadRequest("limit must be a number of entries")
+        return responses.json(
+            answer | await self._explainer.page(asked.get("search", ""), int(limit), asked.get("open", ""))
+        )
 
 
 def _viewer_credential(plane: ControlPlane) -> str:

@@ -4,9 +4,9 @@ import orjson
 from starlette.requests import Request
 from starlette.routing import BaseRoute
 
-from fakecp.api.errors import BadRequest, NotFound, RequestEntityTooLarge, UsageError
+from fakecp.api.errors import BadRequest, NotFound, UsageError
 from fakecp.api.meta import Object
-from fakecp.control import dumps
+from fakecp.control import dumps, large_bodies
 from fakecp.control.checkpoint import Checkpoint
 from fakecp.control.plane import ControlPlane
 from fakecp.control.steering import SETTLE_TIMEOUT_SECONDS
@@ -46,10 +46,10 @@ class Snapshots:
 
     async def _restore(self, request: Request) -> None:
         async with self.plane.steering:
-            await self.plane.restore(self._named(request), SETTLE_TIMEOUT_SECONDS)
+            await self.plane.restore(self.named(request.path_params["name"]), SETTLE_TIMEOUT_SECONDS)
 
     async def _delete(self, request: Request) -> None:
-        self._named(request).discard()
+        self.named(request.path_params["name"]).discard()
         del self._saved[request.path_params["name"]]
 
     async def _export(self, request: Request) -> Object:
@@ -58,11 +58,7 @@ class Snapshots:
     async def _load(self, request: Request) -> Object:
         from fakecp.files import yaml_text
 
-        body = bytearray()
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > MAX_DUMP_BYTES:
-                raise RequestEntityTooLarge(f"a dump may have {MAX_DUMP_BYTES} bytes at most")
+        body = await large_bodies.read(request, MAX_DUMP_BYTES, "a dump")
         async with self.plane.steering:
             try:
                 objects = list(yaml_text.manifests([orjson.loads(body)]))
@@ -72,8 +68,7 @@ class Snapshots:
             await self.plane.manager.settle(None)
         return {"loaded": len(objects), "madeUp": made_up}
 
-    def _named(self, request: Request) -> Checkpoint:
-        name = request.path_params["name"]
+    def named(self, name: str) -> Checkpoint:
         if name not in self._saved:
             raise NotFound(f"there is no snapshot {name!r}; these exist: {', '.join(sorted(self._saved)) or 'none'}")
         return self._saved[name]

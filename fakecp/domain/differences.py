@@ -68,6 +68,8 @@ def _of_values(path: str, old: Any, new: Any, *, hidden: bool) -> Iterator[Diffe
         yield from found if old and new else _joined(path, found, added=not old)
     elif kinds == {list} and any(isinstance(each, dict | list) for each in (*(old or ()), *(new or ()))):
         before, after = _labelled(old or [], new or [])
+        if before == after and old != new and not path.endswith("conditions"):
+            yield Difference(f"{path} (order)", list(before), list(after))
         for label in after | before:
             if not _same(before.get(label), after.get(label)):
                 yield from _of_values(f"{path}[{label}]", before.get(label), after.get(label), hidden=hidden)
@@ -93,7 +95,7 @@ def _labelled(old: list[Any], new: list[Any]) -> tuple[dict[Any, Any], dict[Any,
     for key in _ITEM_KEYS:
         if all(isinstance(each, dict) and isinstance(each.get(key), str) for each in (*old, *new)):
             before, after = ({each[key]: _without(each, key) for each in side} for side in (old, new))
-            if (len(before), len(after)) == (len(old), len(new)) and before != after:
+            if (len(before), len(after)) == (len(old), len(new)):
                 return before, after
     return dict(enumerate(old)), dict(enumerate(new))
 

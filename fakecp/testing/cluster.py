@@ -341,12 +341,16 @@ class Cluster:
         return review
 
     def why(self, reference: str, *, namespace: str = "default") -> Object:
-        """The story of pod/NAME, even after its deletion. Its `text` is what `fakecp why` prints."""
-        kind, _, name = reference.rpartition("/")
-        if kind.lower() not in ("", "po", "pod", "pods"):
-            raise ClusterError(f"only pods have a story, and {reference} is none")
-        story: Object = self._connection.control("GET", f"namespaces/{escaped(namespace)}/pods/{escaped(name)}/why")
+        """An object's story, even after its deletion. `cause` is its first line, `text` what `fakecp why` prints."""
+        story: Object = self._connection.control(
+            "GET", f"why?reference={escaped(reference)}&namespace={escaped(namespace)}"
+        )
         return story
+
+    def diff(self, snapshot: str = "") -> Object:
+        """The `objects` that have changed since a snapshot or else since the start, and the same as `text`."""
+        changes: Object = self._connection.control("GET", f"diff?snapshot={escaped(snapshot)}")
+        return changes
 
     def report(
         self,

@@ -1,1 +1,1 @@
-"""Turn the journal of decisions into a pod's story, and the cluster into what the page shows."""
+"""Turn objects, their earlier versions and the journal into causes, stories and what the page shows."""

@@ -33,4 +33,5 @@ def observe(journal: Journal, change: Change) -> None:
 
 
 def _taints(node: Object) -> set[str]:
-    return set(map(placement.taint_text, placement.taints(node)))
+    """Every node begins with the taint not-ready, and later its Ready condition tells the same."""
+    return {placement.taint_text(each) for each in placement.taints(node) if each["key"] != placement.NOT_READY_TAINT}
