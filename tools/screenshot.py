@@ -39,7 +39,7 @@ def main() -> None:
         stage(cluster)
         cluster.report(report := Path(folder, "report.html"))
         browser = play.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page = browser.new_page(viewport={"width": 1440, "height": 760})
+        page = browser.new_page(viewport={"width": 1440, "height": 800})
         page.goto(report.as_uri())
         page.screenshot(path=PICTURE)
 

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 import fakecp
 
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+"""Keeps Chromium off the network."""
+
 
 class Served(NamedTuple):
     cluster: fakecp.Cluster

@@ -26,6 +26,15 @@ def test_the_first_line_of_the_top_object_names_the_cause(fake_cluster, failure)
     assert unhealthy(fake_cluster)[0] == first_line
 
 
+def test_causes_outlast_the_events_that_told_them(fake_cluster):
+    failures.claim(fake_cluster)
+    failures.probe(fake_cluster)
+    for event in fake_cluster.list("events"):
+        fake_cluster.request("DELETE", f"/api/v1/namespaces/default/events/{event['metadata']['name']}")
+    assert fake_cluster.why("sts/claim")["cause"].endswith("its storage class fast does not exist")
+    assert "container app failed its readiness probe" in fake_cluster.why("deploy/probe")["cause"]
+
+
 def test_the_tree_has_each_owned_object_with_its_health_and_a_pod_links_back(fake_cluster):
     failures.image(fake_cluster)
     fake_cluster.apply(owned(manifests.config_map("prices"), fake_cluster.get("shop/image")))

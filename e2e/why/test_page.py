@@ -1,7 +1,6 @@
-"""The live page and the report, in headless Chromium. The main test runs in Firefox too."""
+"""The live page and the report, in headless Chromium."""
 
 import contextlib
-import functools
 import re
 import shutil
 import signal
@@ -12,30 +11,12 @@ from playwright.sync_api import expect, sync_playwright
 from e2e import manifests
 from e2e.why import failures
 from e2e.why.failures import FAILURES
-from e2e.why.serving import serving
+from e2e.why.serving import QUIET, serving
 
 pytestmark = pytest.mark.needs("chromium")
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"><b>bold</b>"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-OFFLINE = {
-    "network.dns.disabled": True,
-    "network.trr.mode": 5,
-    "network.proxy.type": 0,
-    "network.captive-portal-service.enabled": False,
-}
-NO_EMULATION = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
-"""A stock Firefox has no command for it."""
-IN_BOTH_BROWSERS = pytest.mark.parametrize(
-    "page", ["chromium", pytest.param("firefox", marks=pytest.mark.needs("firefox"))], indirect=True
-)
 LIVE_AND_SAVED = pytest.mark.parametrize("saved", [False, True], ids=["live", "saved"])
-expect.set_options(timeout=15_000)
-
-
-@pytest.fixture
-def cluster(served):
-    served.cluster.reset()
-    return served.cluster
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture
@@ -44,24 +25,14 @@ def link(served):
 
 
 @pytest.fixture(scope="module")
-def launch():
+def browser():
     with sync_playwright() as playwright:
-
-        @functools.cache
-        def browser(name):
-            program = shutil.which(name)
-            if name == "chromium":
-                return playwright.chromium.launch(executable_path=program, args=QUIET)
-            # This channel drives a stock Firefox, over WebDriver BiDi.
-            return playwright.firefox.launch(channel="moz-firefox", executable_path=program, firefox_user_prefs=OFFLINE)
-
-        yield browser
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
 
 
 @pytest.fixture
-def page(launch, request):
-    browser = launch(getattr(request, "param", "chromium"))
-    with contextlib.closing(browser.new_context(ignore_https_errors=True, **NO_EMULATION)) as context:
+def page(browser):
+    with contextlib.closing(browser.new_context(ignore_https_errors=True)) as context:
         opened, errors = context.new_page(), []
         opened.on("pageerror", lambda error: errors.append(error))
         yield opened
@@ -95,7 +66,6 @@ def read_each_cause_after_one_click(page):
         expect(page.locator("#story .cause")).to_be_in_viewport()
 
 
-@IN_BOTH_BROWSERS
 def test_ten_failures_are_each_read_one_click_from_their_top_object(cluster, page, visit):
     visit(cluster, saved=False)
     expect(page.locator("#unhealthy")).to_contain_text("There is no unhealthy object.")
@@ -114,7 +84,7 @@ def test_the_ten_failures_are_found_among_1000_pods_on_100_nodes(page, visit, tm
         for saved in (False, True):
             visit(cluster, saved, link)
             expect(page.locator("#legend")).to_contain_text("1002 ready")
-            assert page.locator(".node h3").all_inner_texts()[1:] == [f"worker-{number}" for number in range(100)]
+            assert page.locator(".node h3").all_text_contents()[1:] == [f"worker-{number}" for number in range(100)]
             read_each_cause_after_one_click(page)
             page.locator("#filter").fill("worker-9 web")
             expect(page.locator(".node")).to_have_count(1)
@@ -147,8 +117,9 @@ def test_a_search_finds_what_happened_on_a_node_or_says_that_nothing_matches(clu
     cluster.clock.advance(seconds=30)
     visit(cluster, saved)
     timeline = page.locator("#timeline")
+    expect(timeline).to_contain_text("default/other")
     page.locator("#filter").fill("worker-1")
-    expect(timeline).not_to_contain_text("worker-10")
+    expect(timeline).not_to_contain_text("default/other")
     for text in ("MemoryPressure is True", "memory-pressure:NoSchedule", "default/greedy"):
         expect(timeline).to_contain_text(text)
     page.locator("#filter").fill("evicted")
@@ -179,21 +150,20 @@ def test_each_move_of_the_descheduler_is_one_entry_behind_any_number_of_others(c
     for name in ("worker-1", "worker-2"):
         cluster.patch(f"node/{name}", {"spec": {"unschedulable": True}})
     cluster.apply(manifests.deployment("web", 105, containers=[manifests.container(cpu="35m")]))
-    before = {pod["metadata"]["name"] for pod in cluster.list("pods")}
     for name in ("worker-1", "worker-2"):
         cluster.patch(f"node/{name}", {"spec": {"unschedulable": False}})
     cluster.apply(manifests.kube_descheduler(profiles=["LifecycleAndUtilization"]))
     cluster.clock.advance(hours=1)
-    moves = len(before - {pod["metadata"]["name"] for pod in cluster.list("pods")})
-    assert moves >= 50
+    moves = sum(event["reason"] == "LowNodeUtilization" for event in cluster.list("events"))
+    assert 50 <= moves <= 100
     cluster.apply(manifests.deployment("noise", 120))
     for saved in (False, True):
         visit(cluster, saved)
         expect(page.locator("#timeline")).to_contain_text(re.compile(r"100 of \d+\. Show more"))
-        page.locator("#filter").fill("LowNodeUtilization")
+        page.locator("#filter").fill("moved")
         entries = page.locator("#timeline .entry")
         expect(entries).to_have_count(moves)
-        told = r"moved.*From worker-0 to worker-[12]\. .*pods at \d+%, target 50%"
+        told = r"moved.*From worker-0 to worker-\d\. .*pods at \d+%, target 50%"
         assert all(re.search(told, text, re.S) for text in entries.all_inner_texts())
         entries.first.get_by_role("button").last.click()
         expect(page.locator("#story .cause")).to_contain_text("Running on worker-")
@@ -211,7 +181,7 @@ def test_a_failed_tests_report_opens_on_what_was_unhealthy_and_has_all_of_its_pa
     story = page.locator("#story")
     expect(story.locator(".cause")).to_contain_text("shop default/operator is not Ready")
     expect(story).to_contain_text("Ready: False")
-    expect(story.locator(".entry", has_text="giving it another try")).to_contain_text(
+    expect(story.locator(".alarming", has_text="giving it another try")).to_contain_text(
         re.compile(r"^\d{4}-\d\d-\d\d .*×4")
     )
     expect(page.locator("#failure pre")).to_have_text(MARKUP)

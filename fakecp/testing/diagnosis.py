@@ -19,6 +19,7 @@ SHOWN_CRASHES = 5
 
 def of_cluster(connection: Connection, objects: Objects) -> str:
     sections = {
+        "Unhealthy": connection.control("GET", "unhealthy") if connection.steerable else (),
         "Warning events": map(_event, _by_time(objects.list("events", None, fields="type=Warning"))),
         "Pending pods": map(_pending, objects.list("pods", None, fields="status.phase=Pending")),
         "Refused requests": _refusals(connection) if connection.steerable else (),

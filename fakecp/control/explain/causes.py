@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fakecp.api import labels, meta
 from fakecp.api.meta import Object
-from fakecp.api.resources import PODS
+from fakecp.api.resources import PODS, STORAGE_CLASSES
 from fakecp.control.explain import naming, pod_causes, symptoms
 from fakecp.control.explain.naming import Ref
 from fakecp.control.explain.refusals import Refusals
@@ -14,6 +14,7 @@ from fakecp.control.explain.view import View, is_warning
 from fakecp.domain import pods
 
 MAX_DEPTH = 20
+_SELECTED_NODE = "volume.kubernetes.io/selected-node"
 _PASSES_NOTHING_UP = ("Service", "HorizontalPodAutoscaler", "PodDisruptionBudget")
 """These are in trouble because of a workload, which speaks for itself."""
 
@@ -63,7 +64,7 @@ class Causes:
             return None if ref.kind in symptoms.REPLICATED and not custom else self._unreported(ref, obj)
         causes = [*self._of_pause(ref, obj), *self._blocking(ref), *self._below(ref), *self._told(ref, symptom)]
         if ref.kind == "PersistentVolumeClaim" and not custom and not causes:
-            return self._of_unbound_claim(ref, symptom)
+            return self._of_unbound_claim(ref, obj, symptom)
         causes.sort(key=lambda cause: cause.waiting)
         return Trouble(symptom.complaint, causes or [Cause("nothing says why", waiting=symptom.waiting)])
 
@@ -133,10 +134,16 @@ class Causes:
             last_line = failures[-1].message.strip().rpartition("\n")[2]
             yield Cause(f"the controller {failures[-1].controller} failed on this name: {last_line}")
 
-    def _of_unbound_claim(self, ref: Ref, symptom: Symptom) -> Trouble | None:
-        events = self.view.events(ref)
-        if events and events[-1].get("reason") in ("WaitForFirstConsumer", "WaitForPodScheduled"):
+    def _of_unbound_claim(self, ref: Ref, claim: Object, symptom: Symptom) -> Trouble | None:
+        """Without a warning, which may have expired."""
+        name = claim["spec"].get("storageClassName")
+        storage_class = self.view.find(STORAGE_CLASSES, "", name or "")
+        if name and not storage_class:
+            return Trouble(symptom.complaint, [Cause(f"its storage class {name} does not exist")])
+        waits_for_a_pod = meta.dig(storage_class, "volumeBindingMode") == "WaitForFirstConsumer"
+        if waits_for_a_pod and _SELECTED_NODE not in meta.annotations(claim):
             return None
+        events = self.view.events(ref)
         return Trouble(symptom.complaint, [Cause(said(events[-1]) if events else "no volume matches it")])
 
     def _of_service(self, ref: Ref, service: Object) -> Trouble | None:

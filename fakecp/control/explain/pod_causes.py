@@ -131,6 +131,9 @@ def _unready(ref: Ref, spec: Object, status: Object, view: View) -> Cause:
     probe = "Startup" if "startupProbe" in spec and not status.get("started") else "Readiness"
     if failure := _probe_failure(ref, name, view, probe):
         return Cause(f"the {probe.lower()} probe of container {name} fails ({failure})")
+    # The event expires, and the journal's entry does not.
+    if (decision := view.latest(ref, "unready")) and decision.summary.startswith(f"Container {name} "):
+        return Cause(f"c{decision.summary[1:].rstrip('.')}")
     if f"{probe.lower()}Probe" in spec:
         return Cause(f"the {probe.lower()} probe of container {name} has not passed", waiting=True)
     return Cause(f"container {name} runs, but is not ready", waiting=True)

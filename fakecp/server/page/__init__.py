@@ -16,7 +16,8 @@ _SCRIPTS = ("elements.js", "cluster.js", "story.js", "sources.js", "main.js")
 def html(saved: Object | None) -> str:
     """With `saved` it is a report. Without, it holds no data and asks the server for it."""
     frame, style, script = _read("page.html"), _read("page.css"), "\n".join(map(_read, _SCRIPTS))
-    policy = f"default-src 'none'; connect-src 'self'; style-src {_digest(style)}; script-src {_digest(script)}"
+    policy = "default-src 'none'; connect-src 'self'; img-src data:; "
+    policy += f"style-src {_digest(style)}; script-src {_digest(script)}"
     # Without a `<`, no text can close the element that it stands in.
     data = orjson.dumps(saved).decode().replace("<", "\\u003c")
     return string.Template(frame).substitute(policy=policy, style=style, script=script, data=data)

@@ -1,10 +1,7 @@
 // The left side: what is unhealthy, a failed test's parts, workloads, and nodes with their pods.
 
 const GROUPS = { ready: "ready", unready: "not ready", pending: "pending", failed: "failed", succeeded: "succeeded", terminating: "terminating" };
-const AMOUNTS = {
-  cpu: (milli) => `${+(milli / 1000).toFixed(2)}`,
-  memory: (bytes) => `${+(bytes / 2 ** 30).toFixed(2)}Gi`,
-};
+const UNITS = { cpu: [1000, ""], memory: [2 ** 30, "Gi"] };
 
 // Each word must occur. A node's whole name finds that node alone, and not worker-10 with worker-1.
 function matcher(search, nodes) {
@@ -43,12 +40,13 @@ function workloads(objects) {
 }
 
 function gauge(resource, { allocatable, requested, used }) {
-  const format = AMOUNTS[resource];
+  const [size, unit] = UNITS[resource];
+  const format = (amount) => +(amount / size).toFixed(2);
   const bars = Object.entries({ requested, used }).map(([kind, value]) =>
     element(`progress.${kind}`, { max: allocatable || 1, value: value ?? 0, "aria-hidden": true }),
   );
   const usage = used === null ? "" : `${format(used)} used, `;
-  const label = element("span.faint", ` ${usage}${format(requested)} requested of ${format(allocatable)}`);
+  const label = element("span.faint", ` ${usage}${format(requested)} requested of ${format(allocatable)}${unit}`);
   return element("div.gauge", resource, label, element("div.bar", bars));
 }
 
@@ -71,7 +69,7 @@ function card(node, pods) {
     `article.node.${node?.troubles.length ? "troubled" : ""}`,
     { "data-key": name, "data-node": name },
     element("div.heading", element("h3", node ? link(node.id) : "On no node"), badges),
-    node && Object.keys(AMOUNTS).map((resource) => gauge(resource, node[resource])),
+    node && Object.keys(UNITS).map((resource) => gauge(resource, node[resource])),
     groups,
   );
 }
