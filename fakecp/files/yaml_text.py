@@ -32,7 +32,9 @@ def request_body(body: bytes) -> tuple[Any, list[str]]:
     try:
         return next(reader.documents(), None), reader.repeats
     except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line}: " if error.problem_mark and error.problem_mark.line else ""
+        # go-yaml counts from 0 in its parser, and from 1 in its scanner.
+        number = error.problem_mark and error.problem_mark.line
+        line = f"line {number + isinstance(error, yaml.scanner.ScannerError)}: " if number else ""
         raise ValueError(f"yaml: {line}{error.problem}") from None
     except yaml.YAMLError as error:
         raise ValueError(f"yaml: {getattr(error, 'reason', error)}") from None

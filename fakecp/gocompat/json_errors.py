@@ -38,6 +38,9 @@ def as_go_says(error: json.JSONDecodeError) -> str:
             return _unexpected(found, f"in literal {literal} (expecting '{wanted}')")
     if error.msg == "Expecting value" and rest[0] == "-":
         return _unexpected(rest[1:2] or " ", "in numeric literal")
+    if error.doc[error.pos - 1 : error.pos].isdigit() and (cut := re.match(r"(\.|[eE][-+]?)(\D|$)", rest)):
+        place = "after decimal point in" if cut[1] == "." else "in exponent of"
+        return _unexpected(cut[2] or " ", f"{place} numeric literal")
     if error.msg.startswith("Expecting ','") and _is_in_array(error.doc[: error.pos]):
         return _unexpected(rest[0], "after array element")
     place = next((where for start, where in _PLACES.items() if error.msg.startswith(start)), f"at byte {error.pos}")

@@ -38,7 +38,13 @@ def parse_timestamp(text: str) -> float:
     match = _RFC3339.fullmatch(text)
     if match is None:
         raise ValueError(f"parsing time {quote(text)}{_misfit(text)}")
-    whole = datetime.fromisoformat(match[1] + match[3].replace("Z", "+00:00")).timestamp()
+    try:
+        whole = datetime.fromisoformat(match[1] + match[3].replace("Z", "+00:00")).timestamp()
+    except ValueError as error:
+        unit = re.match("year|month|day|hour|minute|second", str(error))
+        raise ValueError(
+            f"parsing time {quote(text)}: {unit[0] if unit else 'time zone offset hour'} out of range"
+        ) from None
     return whole + float("0." + (match[2] or ".0")[1:7])
 
 

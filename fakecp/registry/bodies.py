@@ -1,5 +1,6 @@
 """From a parsed request body to a checked, pruned and defaulted object."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -88,8 +89,11 @@ def _typed_body(request: Request, kind: Kind) -> Object:
 
 def check_convertible(api_version: str, name: str, kind: Kind) -> None:
     """Raises DecodeError, unless the type is the route's own in another version."""
-    entries = builtin.table("resources").get(api_version)
-    if entries and all(name.removesuffix("List") != each["kind"] or "group" in each for each in entries):
+    entries = builtin.table("resources").get(api_version, ())
+    # Upstream still knows the types of the alpha and beta versions that it no longer serves.
+    if not re.search("alpha|beta", api_version) and all(
+        name.removesuffix("List") != each["kind"] or "group" in each for each in entries
+    ):
         scheme = "pkg/api/legacyscheme/scheme.go:30"
         raise DecodeError(f'no kind {quote(name)} is registered for version {quote(api_version)} in scheme "{scheme}"')
     if name != kind.name:

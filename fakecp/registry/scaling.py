@@ -20,7 +20,7 @@ from fakecp.sdk.admission import Operation
 from fakecp.sdk.protocols import PatchType
 
 COLUMNS = [
-    ("Name", "string", "name", 0),
+    ("Name", "string", "", 0),
     ("Desired", "integer", "", 0),
     ("Available", "integer", "", 0),
     ("Age", "string", "", 0),

@@ -26,6 +26,7 @@ class Described(NamedTuple):
         return self.fields.get(_squashed(name), "")
 
 
+@functools.cache
 def of(type_name: str) -> Described:
     """Takes an OpenAPI name. What the package does not know gets no words."""
     *_, group, version, name = type_name.split(".")

@@ -65,7 +65,7 @@ def _validate_spec(spec: Object) -> Errors:
         yield field.invalid("spec.expirationSeconds", seconds, detail)
 
 
-def _validate_conditions(new: Object, old: Object) -> Errors:
+def _validate_conditions(new: Object) -> Errors:
     seen: set[str] = set()
     for at, condition in checks.each("status", new["status"], "conditions"):
         kind = condition["type"]
@@ -76,6 +76,9 @@ def _validate_conditions(new: Object, old: Object) -> Errors:
         if kind in _VERDICTS and (seen | {kind}).issuperset(_VERDICTS):
             yield field.invalid(f"{at}.type", kind, "Approved and Denied conditions are mutually exclusive")
         yield from checks.repeated(f"{at}.type", kind, seen)
+
+
+def _validate_change(new: Object, old: Object) -> Errors:
     yield from metadata.validate_update(new, old)
     for kind in _FINAL:
         if len(_of_type(new, kind)) < len(_of_type(old, kind)):
@@ -95,10 +98,11 @@ class StatusRules(UpdateRules):
 
     def validate_update(self, new: Object, old: Object) -> Errors:
         yield from STRATEGY.validate(new)
+        yield from _validate_conditions(new)
         certificate, former = (csr["status"].get("certificate") for csr in (new, old))
         if certificate and certificate != former and (problem := pem.chain_problem(base64.b64decode(certificate))):
             yield field.invalid("status.certificate", "<certificate data>", problem)
-        yield from _validate_conditions(new, old)
+        yield from _validate_change(new, old)
         for kind in _VERDICTS:
             if len(_of_type(new, kind)) > len(_of_type(old, kind)):
                 yield field.forbidden("status.conditions", f"updates may not add a condition of type {quote(kind)}")
@@ -113,7 +117,8 @@ class ApprovalRules(UpdateRules):
 
     def validate_update(self, new: Object, old: Object) -> Errors:
         yield from STRATEGY.validate(new)
-        yield from _validate_conditions(new, old)
+        yield from _validate_conditions(new)
+        yield from _validate_change(new, old)
 
 
 class CertificateSigningRequestStrategy(Strategy):

@@ -41,8 +41,8 @@ class AttachmentStatusRules(StatusOnlyRules):
             > _MAX_BYTES
         ):
             yield field.too_long("status.attachmentMetadata", _MAX_BYTES)
-        for name in _ERRORS:
-            # The limit that upstream names is not the one that it checks.
+        for name in _ERRORS * 2:
+            # Upstream checks this twice, and the limit that it names is not the one that it checks.
             if len(status.get(name, {}).get("message", "").encode()) > 1024:
                 yield field.too_long(f"status.{name}.message", _MAX_BYTES)
 
