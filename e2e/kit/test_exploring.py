@@ -86,7 +86,8 @@ def test_widget(fake_cluster):
     ):
         assert told in output
     assert f"Replay it with pytest test_mine.py::test_widget --fakecp-replay {KILL}" in output
-    assert len(list((tmp_path / "pages").iterdir())) == 1
+    (page,) = (tmp_path / "pages").iterdir()
+    assert KILL in page.read_text()
 
 
 @pytest.mark.fake_cluster(**keeper.CLUSTER)
