@@ -6,13 +6,15 @@ import shlex
 import shutil
 import sys
 import tempfile
+import time
 from collections import deque
+from collections.abc import Callable
 from pathlib import Path
 
 import uvloop
 
 from fakecp.api.errors import UsageError
-from fakecp.cli import operating, options, terminal
+from fakecp.cli import operating, options, signals, terminal
 from fakecp.cluster import lifecycle
 from fakecp.testing import child, exploring
 from fakecp.testing.connection import ClusterError
@@ -43,21 +45,25 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError("give the command of your operator with --operator")
     if not 0 < arguments.timeout <= MAX_TIMEOUT_SECONDS:
         raise UsageError(f"--timeout must lie above 0, and at {MAX_TIMEOUT_SECONDS} seconds at most")
-    result = uvloop.run(_serve(arguments))
+    try:
+        result = uvloop.run(_serve(arguments))
+    except _Interrupted:
+        return 130
     print(json.dumps(result.as_json()) if arguments.json else "\n".join(map(terminal.line, str(result).split("\n"))))
     return 1 if result.findings else 0
 
 
 async def _serve(arguments: argparse.Namespace) -> Exploration:
     async with lifecycle.running(options.config_from(arguments)) as running:
-        return await asyncio.to_thread(_explore, running.kubeconfig, arguments)
+        # The exploration winds down by itself, while the server still answers it.
+        return await asyncio.to_thread(_explore, running.kubeconfig, arguments, signals.stop_signal().is_set)
 
 
-def _explore(kubeconfig: Path, arguments: argparse.Namespace) -> Exploration:
+def _explore(kubeconfig: Path, arguments: argparse.Namespace, is_interrupted: Callable[[], bool]) -> Exploration:
     given = {name: getattr(arguments, name) for name in ("budget", "max_findings", "only", "ignore", "replay")}
     with (
         operating.defined(kubeconfig, arguments) as cluster,
-        contextlib.closing(_Command(arguments.scenario, kubeconfig, arguments.timeout)) as scenario,
+        contextlib.closing(_Command(arguments.scenario, kubeconfig, arguments.timeout, is_interrupted)) as scenario,
     ):
         checks = arguments.checks == ["all"] or arguments.checks
         return cluster.explore(scenario, checks=checks, starting=list(cluster.operators), **given)
@@ -67,12 +73,19 @@ class _Failed(Exception):
     pass
 
 
+class _Interrupted(Exception):
+    pass
+
+
 class _Command(exploring.Scenario):
     failures = (_Failed, ClusterError)
 
-    def __init__(self, command: list[str], kubeconfig: Path, timeout: float) -> None:
+    def __init__(
+        self, command: list[str], kubeconfig: Path, timeout: float, is_interrupted: Callable[[], bool]
+    ) -> None:
         super().__init__(self._play)
         self._command, self._timeout = child.words(command), timeout
+        self._is_interrupted = is_interrupted
         # kubectl would keep what it has discovered for hours, below the home folder.
         self._cache = tempfile.TemporaryDirectory(prefix="fakecp-", ignore_cleanup_errors=True)
         self._env = child.environment(kubeconfig, kubeconfig) | {"KUBECACHEDIR": self._cache.name}
@@ -82,8 +95,12 @@ class _Command(exploring.Scenario):
     def _play(self) -> None:
         lines: deque[str] = deque(maxlen=SHOWN_LINES)
         self._child = child.Child(self._command, self._env, lines.append)
-        code = self._child.wait(self._timeout)
+        deadline = time.monotonic() + self._timeout
+        while (code := self._child.wait(0.1)) is None and time.monotonic() < deadline and not self._is_interrupted():
+            pass
         self.abort()
+        if self._is_interrupted():
+            raise _Interrupted
         if code != 0:
             how = f"did not end within {self._timeout:g}s" if code is None else f"exited with {code}"
             raise _Failed("\n  ".join([f"{shlex.join(self._command)[:80]} {how}", *lines]))
