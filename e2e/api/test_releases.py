@@ -52,15 +52,15 @@ def test_a_data_file_remembers_its_release_and_gates(tmp_path):
 
 
 def test_what_is_switched_off_is_not_served():
-    switches = "--runtime-config=api/beta=false,node.k8s.io/v1=false,batch/v1/cronjobs=false"
+    switches = "--runtime-config=api/beta=false,resource.k8s.io/v1=false,batch/v1/cronjobs=false"
     with bare(switches, "--feature-gates=PodLevelResources=false,ImageVolume=false") as cluster:
         assert [each["name"] for each in cluster.request("GET", "/apis/batch/v1")["resources"]] == [
             "jobs",
             "jobs/status",
         ]
-        assert "v1.node.k8s.io" not in map(meta.name, cluster.list("apiservices"))
+        assert "v1.resource.k8s.io" not in map(meta.name, cluster.list("apiservices"))
         with pytest.raises(fakecp.ClusterError, match="404"):
-            cluster.request("GET", "/apis/node.k8s.io/v1/runtimeclasses")
+            cluster.request("GET", "/apis/resource.k8s.io/v1/deviceclasses")
         assert "resources" not in cluster.apply(POD)[0]["spec"]
 
 

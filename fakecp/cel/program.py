@@ -73,9 +73,15 @@ def _try_constants(node: Expr) -> bool:
     if node.kind == "method" and node.name in ("find", "findAll") and node.args[1].kind == "literal":
         patterns.compiled(node.args[1].value)
     if node.kind == "call" and node.name in (*types.PRIMITIVES, "duration", "timestamp", "dyn") and all(constant):
-        evaluator.build(node)(evaluator.Frame({}))
+        _value(node)
         return True
+    if node.name == "_[_]" and constant[1] and isinstance(key := _value(node.args[1]), bytes | None):
+        raise EvalError(f"invalid qualifier type: types.{'Null' if key is None else 'Bytes'}")
     return node.kind == "literal"
+
+
+def _value(constant: Expr) -> Any:
+    return evaluator.build(constant)(evaluator.Frame({}))
 
 
 def _depth(node: Expr) -> int:

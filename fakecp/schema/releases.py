@@ -53,8 +53,7 @@ OF_UNMARKED_FILES = "1.34"
 SWITCHABLE = frozenset(
     (
         *("APIResponseCompression", "MatchLabelKeysInPodTopologySpreadSelectorMerge", "PodLevelResources"),
-        *("PodObservedGenerationTracking", "PreferSameTrafficDistribution", "TokenRequestServiceAccountUIDValidation"),
-        "WatchList",
+        *("PodObservedGenerationTracking", "PreferSameTrafficDistribution", "WatchList"),
     )
 )
 """The gates of which we implement both sides. Any other can only be set to its default."""

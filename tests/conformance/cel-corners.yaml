@@ -26,6 +26,8 @@ scenarios:
       - {rule: "'ab'.reverse() == 'ba'"}
       - {rule: "timestamp(300000000000) > timestamp(0)"}
       - {rule: "Widget{size: 1} == null"}
+      - {rule: "{'a': true}[dyn(null)]"}
+      - {rule: "{'a': true}[dyn(b'a')]"}
       - {rule: "int(-9223372036854775808.0) < 0"}
 
 - name: libraries that a rule cannot use
