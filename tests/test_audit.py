@@ -59,7 +59,7 @@ REQUESTS = {
     "subresource": {"merge": f"{HERE}/pods/p/status", "body": {"status": {"message": "m"}}},
     "admission policy": {"post": f"{HERE}/serviceaccounts", "body": {"metadata": {"name": "a"}}},
     "forbidden": {"get": MAPS, "as": "nobody"},
-    "allowed by a binding": {"get": "/version", "as": "nobody", "headers": {"X-Forwarded-For": "192.0.2.7"}},
+    "allowed by a binding": {"get": "/apis", "as": "nobody", "headers": {"X-Forwarded-For": "192.0.2.7"}},
     "unauthorized": {"get": MAPS, "headers": {"Authorization": "Bearer wrong"}},
     "no route": {"get": "/apis/nothing.example.com/v1/things"},
     "left out": {"get": "/healthz/ping"},

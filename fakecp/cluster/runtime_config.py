@@ -7,7 +7,14 @@ from fakecp.api.errors import UsageError
 from fakecp.api.meta import Object
 from fakecp.schema import builtin, releases
 
-OPTIONAL = ("autoscaling/v1", "batch/v1", "certificates.k8s.io/v1", "events.k8s.io/v1", "policy/v1", "resource.k8s.io/v1")
+OPTIONAL = (
+    "autoscaling/v1",
+    "batch/v1",
+    "certificates.k8s.io/v1",
+    "events.k8s.io/v1",
+    "policy/v1",
+    "resource.k8s.io/v1",
+)
 """The server and its controllers work without these, or without any of their resources."""
 _AS_IT_IS = {"api/ga": True, "api/beta": False, "api/alpha": False}
 _KEY = re.compile(r"(?:api/|/)?(?P<version>(?:[-a-z0-9.]+/)??v[0-9]\w*)(?:/(?P<plural>[a-z]+))?")
