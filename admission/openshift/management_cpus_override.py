@@ -12,7 +12,7 @@ from fakecp.admission.openshift import cluster_config
 from fakecp.admission.openshift import workload_annotations as notes
 from fakecp.api import field, meta, quantity
 from fakecp.api.errors import NotFound
-from fakecp.api.field import Errors
+from fakecp.api.field import Errors, FieldError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NAMESPACES, NODES
 from fakecp.domain import pods
@@ -127,10 +127,10 @@ class ManagementCPUsOverride(Plugin):
         resources = container["resources"]
         if "cpu" not in resources.get("requests", ()):
             return None
-        request, limit = (
-            quantity.parse(resources.setdefault(s, {}).pop("cpu", "0")).milli for s in ("requests", "limits")
-        )
-        resources["requests"][resource] = resources["limits"][resource] = str(quantity.of_units(request))
+        asked, most = (quantity.parse(resources.setdefault(s, {}).pop("cpu", "0")) for s in ("requests", "limits"))
+        request, limit = asked.milli, most.milli
+        cores = asked._replace(nanos=request * quantity.NANO)
+        resources["requests"][resource] = resources["limits"][resource] = str(cores)
         shares = min(max(request * 1024 // 1000, 2), 262144)
         if not self._current:
             return f'{{"cpushares": {shares}}}'
@@ -145,13 +145,13 @@ class ManagementCPUsOverride(Plugin):
         try:
             workload = notes.workload_type(notes.target_keys(annotations, self.context.openshift_rules))
         except ValueError as error:
-            yield field.invalid(ANNOTATIONS_PATH, annotations, str(error))
+            yield _of_annotations(annotations, str(error))
         settings = []
         for value in (value for key, value in annotations.items() if key.startswith(notes.RESOURCE_PREFIX)):
             try:
                 settings.append(self._resource_settings(value))
             except ValueError as error:
-                yield field.invalid(ANNOTATIONS_PATH, annotations, str(error))
+                yield _of_annotations(annotations, str(error))
         if workload:
             yield from self._workload_problems(request, workload, settings)
         else:
@@ -168,16 +168,18 @@ class ManagementCPUsOverride(Plugin):
         namespace = f'the namespace "{request.namespace}" does not allow'
         if self._current:
             if allowed is not None and workload not in allowed:
-                yield field.invalid(ANNOTATIONS_PATH, annotations, f"{namespace} the workload type {workload}")
+                yield _of_annotations(annotations, f"{namespace} the workload type {workload}")
             return
         if workload not in (allowed or ()):
-            yield field.invalid(
-                ANNOTATIONS_PATH, annotations, f"the pod can not have workload annotation, when {namespace} it"
-            )
+            yield _of_annotations(annotations, f"the pod can not have workload annotation, when {namespace} it")
         for each in settings:
             if each.keys() != {"cpushares"}:
                 fault = "can not have more than one key" if len(each) > 1 else "should have only cpushares key"
                 yield field.invalid("metadata.annotations", annotations, f"the pod resource annotation value {fault}")
+
+
+def _of_annotations(annotations: dict[str, str], why: str) -> FieldError:
+    return field.invalid(ANNOTATIONS_PATH, dict(sorted(annotations.items())), why)
 
 
 @contextlib.contextmanager
@@ -185,18 +187,19 @@ def _invalid_annotations(request: AdmissionRequest, submitted: dict[str, str]) -
     try:
         yield
     except ValueError as error:
-        raise request.invalid(field.invalid(ANNOTATIONS_PATH, submitted, str(error))) from None
+        raise request.invalid(_of_annotations(submitted, str(error))) from None
 
 
 def _plain_pod_problems(request: AdmissionRequest) -> Errors:
     annotations = meta.annotations(request.object)
     if any(key.startswith(notes.RESOURCE_PREFIX) for key in annotations):
         text = "the pod without workload annotation can not have resource annotation"
-        yield field.invalid(ANNOTATIONS_PATH, annotations, text)
-    requested = {name for _, each in pods.containers(request.object) for name in each["resources"].get("requests", ())}
-    for name in sorted(name for name in requested if name.endswith(notes.CORES)):
+        yield _of_annotations(annotations, text)
+    every = [each["resources"].get("requests", {}) for _, each in pods.containers(request.object)]
+    last_to_ask = {name: requests for requests in every for name in requests if name.endswith(notes.CORES)}
+    for name, requests in sorted(last_to_ask.items()):
         text = f'the pod without workload annotations can not have containers with workload resources "{name}"'
-        yield field.invalid("spec.containers.resources.requests", name, text)
+        yield field.invalid("spec.containers.resources.requests", dict(sorted(requests.items())), text)
         if DEBUG_SOURCE in annotations:
             request.warnings.append(DEBUG_WARNING)
 

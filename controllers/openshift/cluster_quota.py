@@ -26,12 +26,12 @@ class ClusterQuotaCounter(Controller[str]):
 
     def watches(self) -> Iterable[Watch[str]]:
         yield Watch(CLUSTER_QUOTAS, self._quota_changed)
-        yield Watch(NAMESPACES, lambda old, new: self._selecting(old) + self._selecting(new))
+        yield Watch(NAMESPACES, lambda old, new: map(meta.name, self._selecting(old) + self._selecting(new)))
         yield Watch(CRDS, lambda old, new: map(meta.name, self.client.list(CLUSTER_QUOTAS)))
 
-    def _selecting(self, namespace: Object | None) -> list[str]:
+    def _selecting(self, namespace: Object | None) -> list[Object]:
         quotas = self.client.list(CLUSTER_QUOTAS)
-        return [meta.name(each) for each in quotas if namespace and cluster_quotas.selects(each, namespace)]
+        return [each for each in quotas if namespace and cluster_quotas.selects(each, namespace)]
 
     def _quota_changed(self, old: Object | None, new: Object | None) -> list[str]:
         if old and new and old["spec"] == new["spec"]:
@@ -39,13 +39,19 @@ class ClusterQuotaCounter(Controller[str]):
         return [meta.name(new)] if new else []
 
     def _object_changed(self, resource: str, old: Object | None, new: Object | None) -> list[str]:
-        def footprint(obj: Object | None) -> object:
-            return obj and (quota.usage(resource, obj, self.clock.now()), obj.get("spec"), meta.is_deleting(obj))
+        quotas = self._selecting(self.client.find(NAMESPACES, ObjectKey("", meta.namespace(old or new or {}))))
+        names = list(map(meta.name, quotas))
 
-        if footprint(old) == footprint(new):
-            return []
-        names = self._selecting(self.client.find(NAMESPACES, ObjectKey("", meta.namespace(old or new or {}))))
-        return names if old else self._audit_later(names)
+        def footprint(obj: Object) -> object:
+            scopes = [quota.in_scope({"spec": each["spec"]["quota"]}, resource, obj) for each in quotas]
+            return quota.usage(resource, obj, self.clock.now()), scopes
+
+        if not names or old is None:
+            return self._audit_later(names)
+        if new and footprint(old) == footprint(new):
+            # A pod that is stuck in deletion stops counting without any further change.
+            return self._audit_later(names if meta.is_deleting(new) else [])
+        return names
 
     def _audit_later(self, names: list[str]) -> list[str]:
         for name in (name for name in names if name not in self._awaiting_audit):

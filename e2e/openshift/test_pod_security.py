@@ -40,7 +40,7 @@ def test_each_namespace_gets_ranges_of_its_own(fake_cluster):
 def test_a_plain_pod_runs_restricted_with_its_defaults(dev):
     made = dev.request("POST", PODS, pod())
     seccomp = {"seccomp.security.alpha.kubernetes.io/pod": "runtime/default"}
-    assert made["metadata"]["annotations"] == {SCC: "restricted-v2", SUBJECT: "serviceaccount"} | seccomp
+    assert made["metadata"]["annotations"] == {SCC: "restricted-v2", SUBJECT: "user"} | seccomp
     assert made["spec"]["securityContext"] == {
         "fsGroup": 5000,
         "seLinuxOptions": {"level": "s0:c26,c5"},
@@ -54,6 +54,20 @@ def test_a_plain_pod_runs_restricted_with_its_defaults(dev):
     }
     relabelled = dev.request("PATCH", f"{PODS}/p", {"metadata": {"labels": {"a": "b"}}}, MERGE["content_type"])
     assert relabelled["metadata"]["annotations"][SCC] == "restricted-v2"
+
+
+def test_image_volumes_and_user_namespaces_are_for_everybody(dev):
+    def scc_of(**spec):
+        return dev.request("POST", f"{PODS}?dryRun=All", pod(**spec))["metadata"]["annotations"][SCC]
+
+    assert scc_of(volumes=[{"name": "v", "image": {"reference": "data"}}]) == "restricted-v2"
+    assert scc_of(hostUsers=False, **securing(runAsUser=1000)) == "restricted-v3"
+
+
+def test_a_pod_that_may_be_root_does_not_pass_nonroot(fake_cluster, dev):
+    with refused(403, "provider nonroot-v2: .containers[0].runAsNonRoot: Invalid value: false: must be true"):
+        required = {"openshift.io/required-scc": "nonroot-v2"}
+        fake_cluster.request("POST", PODS, pod(required, securing(runAsUser=7, runAsNonRoot=False)))
 
 
 def test_an_admins_pod_gets_anyuid_unless_it_requires_another(fake_cluster, dev):

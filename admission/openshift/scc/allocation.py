@@ -96,7 +96,13 @@ def _groups(scc: Object, name: str, annotations: dict[str, str]) -> list[Range]:
 
 
 def _block(text: str) -> Range:
-    match = re.fullmatch(r"([0-9]{1,10})([/-])([0-9]{1,10})", text.strip())
-    if match is None:
-        raise ValueError('block not in the format "<start>/<size>" or "<start>-<end>"')
-    return int(match[1]), int(match[3]) + (int(match[1]) - 1 if match[2] == "/" else 0)
+    """Read as Go's Sscanf does, which has these errors and ignores what follows."""
+    separator = "/" if "/" in text else "-"
+    first, found, second = re.findall(f" *([0-9]{{0,10}})({separator}?) *([0-9]{{0,10}})", text)[0]
+    if not first:
+        raise ValueError("expected integer" if text.strip() else "EOF")
+    if not found:
+        raise ValueError("unexpected EOF" if text.endswith(first) else "input does not match format")
+    if not second:
+        raise ValueError("EOF" if text.endswith(separator) else "expected integer")
+    return int(first), int(second) + (int(first) - 1 if separator == "/" else 0)

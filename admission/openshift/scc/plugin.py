@@ -118,7 +118,12 @@ class SecurityContextConstraint(Plugin):
 
     def _usable_by(self, request: AdmissionRequest, scc: Object) -> str | None:
         account = request.object["spec"].get("serviceAccountName")
-        subjects = {"serviceaccount": users.service_account(request.namespace, account)} if account else {}
+        subjects = {}
+        if account:
+            # The account has not signed in, so what everybody may use is credited to the requester.
+            known = users.service_account(request.namespace, account)
+            groups = tuple(group for group in known.groups if group != users.AUTHENTICATED)
+            subjects["serviceaccount"] = users.User(known.name, groups)
         for subject_type, user in (subjects | {"user": request.user}).items():
             if scc_access.may_use(self.context.authorizer, user, scc, request.namespace):
                 return subject_type
