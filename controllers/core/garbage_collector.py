@@ -55,6 +55,10 @@ class GarbageCollector(Controller[Item]):
     def start(self) -> None:
         self.context.worker.enqueue(DISCOVER)
 
+    def rewind(self, since: float) -> bool:
+        """Its graph follows from its watches alone, and reading every object again would double the cost of a reset."""
+        return True
+
     async def reconcile(self, key: Item) -> None:
         if key == DISCOVER:
             self._discover()

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fakecp.api.errors import StatusError
+from fakecp.controllers.runtime.sleeper import Sleeper
 from fakecp.controllers.runtime.worker import RemoteWorker, Supervisor, Worker
 from fakecp.sdk import modules
 from fakecp.sdk.controller import C, Context, ControllerEntry, Environment, Factory, Program
@@ -40,7 +41,7 @@ class Manager(Supervisor):
 
     def start(self, entry: ControllerEntry) -> Worker:
         client = self.client.acting_as(entry.user, entry.manager, entry.reads_as)
-        factory: Factory = modules.resolve(entry.factory)
+        factory: Factory = functools.partial(Sleeper, entry) if entry.subjects else modules.resolve(entry.factory)
         return self.host(entry.name, factory, client, entry.component)
 
     def running(self, kind: type[C]) -> list[C]:
@@ -89,6 +90,10 @@ class Manager(Supervisor):
     def advanced(self) -> None:
         for worker in list(self.workers):
             worker.controller.advanced()
+
+    def stand_down(self) -> None:
+        for worker in self.workers:
+            worker.stand_down()
 
     def rewind(self, since: float) -> None:
         """The cluster has gone back to its state of that time."""

@@ -86,6 +86,11 @@ class Worker:
         for key in list(self._failures):
             self.enqueue(key)
 
+    def stand_down(self) -> None:
+        """Before a reset: a controller that is going to be replaced need not hear of each object that goes."""
+        if self.touched and type(self.controller).rewind is Controller.rewind:
+            self._cancel_watches()
+
     def rewind(self, since: float) -> None:
         """After a reset: cancel the running reconcile, forget back-offs, and start over with a new controller."""
         keys = [*self.current, *self.pending, *self._failures]
@@ -107,13 +112,16 @@ class Worker:
 
     def _end_controller(self) -> None:
         self.pending.clear()
-        while self._watches:
-            self._watches.pop()()
+        self._cancel_watches()
         for key in list(self._timers):
             self._cancel_timer(key)
         self._cancel_task()
         self._manager.mark_idle(self)
         self.controller.stop()
+
+    def _cancel_watches(self) -> None:
+        while self._watches:
+            self._watches.pop()()
 
     def _cancel_task(self) -> None:
         if self._task is not None:

@@ -69,7 +69,9 @@ def impression(cluster):
         "objects": VOLATILE.sub("", cluster.export()),
     }
     cluster.clock.freeze()
-    cluster.apply([manifests.namespace("shop"), manifests.deployment("web", 3), SERVICE, CRASHING])
+    # One by one: a request that arrives while the controllers work takes its turn by real time.
+    for obj in (manifests.namespace("shop"), manifests.deployment("web", 3), SERVICE, CRASHING):
+        cluster.apply(obj)
     cluster.clock.advance(seconds=30)
     return seen | {
         "first fault": cluster.faults.add(verb="get", status=500).id,

@@ -35,7 +35,8 @@ COMMANDS = {
 
 def main() -> int:
     # Nearly all that the server holds is JSON without cycles. By default, looking for them takes a fifth of its time.
-    gc.set_threshold(50_000, 20, 100)
+    # The first threshold also lets the whole start pass without a collection.
+    gc.set_threshold(200_000, 20, 100)
     parser = argparse.ArgumentParser(prog="fakecp", description="A Kubernetes and OpenShift control plane for tests.")
     parser.add_argument("--version", action="version", version=f"fakecp {fakecp.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

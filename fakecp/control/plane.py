@@ -68,8 +68,12 @@ class ControlPlane:
         await self._go_back(checkpoint, timeout_seconds, is_reset=False)
 
     async def _go_back(self, checkpoint: Checkpoint, timeout_seconds: float, *, is_reset: bool) -> None:
-        checkpoint.restore(frozen=self.clock.frozen and not is_reset)
-        self.resets.run(is_reset=is_reset)
-        self.manager.rewind(checkpoint.taken_at)
+        self.manager.stand_down()
+        try:
+            checkpoint.restore(frozen=self.clock.frozen and not is_reset)
+            self.resets.run(is_reset=is_reset)
+        finally:
+            # Also if the disk is full: those that stood down have to start again.
+            self.manager.rewind(checkpoint.taken_at)
         self.clock_feed.publish(restored=checkpoint.taken_at)
         await self.manager.settle(timeout_seconds)

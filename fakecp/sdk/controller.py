@@ -193,6 +193,8 @@ class ControllerEntry:
     """The source of its events, if that is not its name."""
     aliases: tuple[str, ...] = ()
     on_by_default: bool = True
+    subjects: tuple[Resource, ...] = ()
+    """If given, it has no work until an object of one of these exists, and is not even imported before."""
     shares_cache: bool = False
     """It reads from kube-controller-manager's cache although it is none of its controllers."""
 
