@@ -49,7 +49,9 @@ def warning(obj, reason, message, **fields):
 def report_unready(cluster, obj, reason, message):
     status = {"conditions": [{"type": "Ready", "status": "False", "reason": reason, "message": message}]}
     metadata = obj["metadata"]
-    cluster.patch(f"shop/{metadata['name']}", {"status": status}, namespace=metadata["namespace"], subresource="status")
+    cluster.patch(
+        f"shops/{metadata['name']}", {"status": status}, namespace=metadata["namespace"], subresource="status"
+    )
 
 
 def annotated(deployment, **staged):

@@ -26,6 +26,15 @@ def test_the_first_line_of_the_top_object_names_the_cause(fake_cluster, failure)
     assert unhealthy(fake_cluster)[0] == first_line
 
 
+@pytest.mark.parametrize("kind", ["Pod", "Node", "Job", "Service", "Deployment"])
+def test_a_custom_kind_may_have_the_name_of_a_built_in_one(fake_cluster, tmp_path, kind):
+    definition = SHOPS | {"spec": SHOPS["spec"] | {"names": {"kind": kind, "plural": "shops"}}}
+    _, made = fake_cluster.apply([definition, shop("a") | {"kind": kind}])
+    failures.report_unready(fake_cluster, made, "Closed", "on Sundays")
+    assert fake_cluster.why("shops/a")["cause"] == f"{kind.lower()} default/a is not Ready: Closed: on Sundays"
+    fake_cluster.report(tmp_path / "report.html")
+
+
 def test_causes_outlast_the_events_that_told_them(fake_cluster):
     failures.claim(fake_cluster)
     failures.probe(fake_cluster)
@@ -120,6 +129,7 @@ def test_a_status_of_any_shape_and_a_circle_of_owners_are_told(fake_cluster, tmp
     [
         ("gadget/a", 'resource type "gadget"'),
         ("deploy/", "KIND/NAME"),
+        ("event/a", "ask about that object"),
         ("deploy/a", "deployment default/a does not exist"),
     ],
 )

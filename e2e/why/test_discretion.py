@@ -67,10 +67,10 @@ def change_a_pods_environment(cluster, value):
 def quote_a_secret(cluster, value):
     """As a careless operator does."""
     _, _, top = cluster.apply([secret(value), failures.SHOPS, failures.shop("a")])
+    noted = manifests.config_map("a", url=f"db://{value}@db")
+    noted["metadata"]["annotations"] = {"id": value}
     failures.report_unready(cluster, top, "LoginFailed", f"the password {value} is wrong")
-    cluster.apply(
-        [failures.warning(top, "Oops", f"sent {encoded(value)}"), manifests.config_map("a", url=f"db://{value}@db")]
-    )
+    cluster.apply([failures.warning(top, "Oops", f"sent {encoded(value)}"), noted])
     return f"connecting with {value!r} and {json.dumps(value, ensure_ascii=False)}"
 
 
@@ -110,10 +110,10 @@ def page_view(cluster, link, opened):
         return answer.read().decode()
 
 
-@settings(max_examples=20)
-@given(st.lists(st.tuples(st.sampled_from(list(DOINGS)), VALUES), min_size=2, max_size=5))
-@example([(name, f"{MARK}-{name}-{MARK}") for name in DOINGS])
-def test_no_doings_bring_a_value_into_anything_that_is_shown(served, tmp_path_factory, doings):
+@settings(max_examples=12)
+@given(st.lists(st.tuples(st.sampled_from(list(DOINGS)), VALUES), min_size=2, max_size=5), st.booleans())
+@example([(name, f"{MARK}-{name}-{MARK}") for name in DOINGS], False)
+def test_no_doings_bring_a_value_into_anything_that_is_shown(served, tmp_path_factory, doings, restores):
     cluster, link, _ = served
     cluster.reset()
     said = []
@@ -121,6 +121,8 @@ def test_no_doings_bring_a_value_into_anything_that_is_shown(served, tmp_path_fa
         said.append(DOINGS[name](cluster, value) or "")
         if len(said) == 1:
             cluster.snapshots.save("first")
+    if restores:
+        cluster.snapshots.restore("first")
     text, report = "\n".join(said), tmp_path_factory.getbasetemp() / "discreet.html"
     cluster.report(report, failure=text, logs={"operator": text}, findings=[{"title": text, "text": text}])
     shown = [report.read_text(), cluster.diff(), cluster.diff("first"), cluster.request("GET", "/fakecp/v1/unhealthy")]

@@ -35,7 +35,8 @@ class Explaining:
     def __init__(self, plane: ControlPlane, snapshots: Snapshots) -> None:
         self.plane, self._snapshots = plane, snapshots
         self._made: Explainer | None = None
-        plane.resets.call(self._forget)
+        self._reset_at = 0
+        plane.resets.call(self._forget, on_restore=False)
 
     def routes(self) -> Iterable[BaseRoute]:
         yield control.route("GET", "why", self._why)
@@ -50,11 +51,11 @@ class Explaining:
     def _explainer(self) -> Explainer:
         from fakecp.control.explain.explainer import Explainer
 
-        self._made = self._made or Explainer(self.plane)
+        self._made = self._made or Explainer(self.plane, self._reset_at)
         return self._made
 
     def _forget(self) -> None:
-        self._made = None
+        self._made, self._reset_at = None, self.plane.store.revision
 
     async def _why(self, request: Request) -> Object:
         asked = request.query_params

@@ -39,36 +39,30 @@ def _names_environment(key: str) -> bool:
     return _ENVIRONMENT_KEY.fullmatch(key) is not None
 
 
-def values(value: Any) -> Iterator[str]:
-    if isinstance(value, list):
-        for each in value:
-            yield from values(each)
-    # A schema describes environments and holds none.
-    elif isinstance(value, dict) and value.get("kind") != "CustomResourceDefinition":
-        for key, each in value.items():
-            if key == "managedFields":
-                continue
-            if not holds_values(value, key):
-                yield from values(each)
-            elif not is_copy(each):
-                yield from _texts(each, encoded=key == "data")
+def values(*objects: Any) -> Iterator[str]:
+    """Without recursion, since a refused body may be nested to any depth."""
+    # Each value comes with the key that makes it confidential, if it lies below one.
+    pending: list[tuple[str, Any]] = [("", each) for each in objects]
+    while pending:
+        below, value = pending.pop()
+        if isinstance(value, list):
+            pending += ((below, _variable(each) if below else each) for each in value)
+        # A schema describes environments and holds none.
+        elif isinstance(value, dict) and value.get("kind") != "CustomResourceDefinition":
+            members = (key for key in value if key != "managedFields" and (below or not is_copy(value[key])))
+            pending += ((below or (key if holds_values(value, key) else ""), value[key]) for key in members)
+        elif below and isinstance(value, str):
+            yield value
+            if below == "data":
+                with contextlib.suppress(ValueError):
+                    yield base64.b64decode(value).decode()
 
 
-def _texts(value: Any, *, encoded: bool) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-        if encoded:
-            with contextlib.suppress(ValueError):
-                yield base64.b64decode(value).decode()
-    elif isinstance(value, dict):
-        for each in value.values():
-            yield from _texts(each, encoded=encoded)
-    elif isinstance(value, list):
-        for each in value:
-            if isinstance(each, dict):
-                yield from _texts({key: each[key] for key in each if key not in _NO_VALUES}, encoded=encoded)
-            elif isinstance(each, str):
-                yield each.partition("=")[2] or each
+def _variable(item: Any) -> Any:
+    """Without its name, whether it is a map or NAME=VALUE."""
+    if isinstance(item, dict):
+        return {key: each for key, each in item.items() if key not in _NO_VALUES}
+    return item.partition("=")[2] or item if isinstance(item, str) else item
 
 
 def spellings(secret: str) -> set[str]:
@@ -90,4 +84,4 @@ def refusal(message: str, *objects: Any) -> str:
     message = message.partition("\n@@")[0]
     if _IN_JSON.search(message):
         message = f"{message.partition('{')[0]}{{...}}{message.rpartition('}')[2]}"
-    return blank(message, {spelt for secret in values(list(objects)) for spelt in spellings(secret)})
+    return blank(message, {spelt for secret in values(*objects) for spelt in spellings(secret)})

@@ -15,6 +15,7 @@ from fakecp.sdk.authorship import Authorship
 from fakecp.sdk.clock import Clock
 
 CAPACITY = 50_000
+NAME_LENGTH = 300
 SUMMARY_LENGTH = 10_000
 """A refusal may quote the object, and an operator may repeat its mistake for hours."""
 
@@ -81,11 +82,12 @@ class Journal:
         if not stored:
             # It has no UID, though one may have been drawn, and every attempt under a generated name is the same.
             prefix, name = metadata.get("generateName", ""), metadata.get("name", "")
-            metadata = metadata | {"uid": "", "name": prefix if prefix and (not name or prefix in name) else name}
+            name = prefix if prefix and (not name or name.startswith(prefix)) else name
+            metadata = metadata | {"uid": "", "name": name[:NAME_LENGTH]}
         subject = {"kind": sent["kind"], "metadata": metadata}
         message = confidential.refusal(str(error), sent, stored)
         summary = f"{plugin} refused a request of {details['user']}: {message}"
-        state = {"owners": [each["uid"] for each in meta.owners(subject)], "version": spec_version(stored)}
+        state = {"owners": [each.get("uid") for each in meta.owners(subject)], "version": spec_version(stored)}
         self.record(component, "refused", subject, summary, plugin=plugin, **details, **state)
 
     def bookmark(self, revision: int) -> Bookmark:

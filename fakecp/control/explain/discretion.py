@@ -14,15 +14,19 @@ from fakecp.domain import confidential, pods
 T = TypeVar("T")
 
 _MAY_HOLD_VALUES = re.compile(rb'nv(?:s|Vars?|ironment(?:Variables)?)?":[\[{]|"kind":"Secret"|"termination":')
-_NEVER_QUOTE = frozenset(("id", "culprit", "uid", "kind", "time", "now", "version", "health", "group", "relation"))
+_NEVER_QUOTE = frozenset(
+    ("id", "culprit", "uid", "kind", "time", "now", "version", "health", "group", "relation", "workload")
+)
 """Keys of what the page finds its way by."""
+_KEYED_BY_USERS = ("labels", "annotations", "details")
 
 
 class Discretion:
     """Knows the values in the cluster and in its history. It reads them when asked, so a write pays nothing."""
 
-    def __init__(self, plane: ControlPlane) -> None:
-        self._plane = plane
+    def __init__(self, plane: ControlPlane, reset_at: int) -> None:
+        """What a restore has taken back since the revision `reset_at` may still be in a log."""
+        self._plane, self._reset_at = plane, reset_at
         self._values: set[str] = set()
         self._spellings: set[str] = set()
         self._read_up_to = 0
@@ -33,7 +37,7 @@ class Discretion:
         self._read_up_to = self._plane.store.revision
 
     def learn(self, objects: Iterable[meta.Object]) -> None:
-        for value in set(confidential.values(list(objects))) - self._values:
+        for value in set(confidential.values(*objects)) - self._values:
             self._values.add(value)
             self._spellings |= confidential.spellings(value)
 
@@ -44,7 +48,10 @@ class Discretion:
         """To all the text in a JSON value."""
         encoded = orjson.dumps(shown)
         found = {each for each in self._spellings if orjson.dumps(each)[1:-1] in encoded}
-        blanked: T = _blanked(shown, found - set(self._public())) if found else shown
+        if found:
+            public = "\0".join(set(self._public()))
+            found = {each for each in found if each not in public}
+        blanked: T = _blanked(shown, found, _NEVER_QUOTE) if found else shown
         return blanked
 
     def _unread(self) -> Iterator[bytes]:
@@ -53,7 +60,9 @@ class Discretion:
             for served in self._plane.catalog.stored():
                 yield from (each.raw for each in store.collection(served.collection).list() if served.resource != CRDS)
         for row, _ in store.log.all_rows_after(self._read_up_to):
-            if row.collection not in (CRDS.name, EVENTS.name) and authorship.stands(row.id):
+            if row.collection not in (CRDS.name, EVENTS.name) and (
+                row.id > self._reset_at or authorship.stands(row.id)
+            ):
                 yield row.value
 
     def _public(self) -> Iterator[str]:
@@ -65,12 +74,12 @@ class Discretion:
             yield from (container.get("image", "") for _, container in pods.containers(record.object))
 
 
-def _blanked(value: Any, spelt: set[str]) -> Any:
+def _blanked(value: Any, spelt: set[str], spared: frozenset[str]) -> Any:
     if isinstance(value, dict):
         return {
-            key: each if key in _NEVER_QUOTE and isinstance(each, str) else _blanked(each, spelt)
+            key: each if key in spared else _blanked(each, spelt, frozenset() if key in _KEYED_BY_USERS else spared)
             for key, each in value.items()
         }
     if isinstance(value, list):
-        return [_blanked(each, spelt) for each in value]
+        return [_blanked(each, spelt, spared) for each in value]
     return confidential.blank(value, spelt) if isinstance(value, str) else value

@@ -12,8 +12,8 @@ from fakecp.control.plane import ControlPlane
 
 
 class Explainer:
-    def __init__(self, plane: ControlPlane) -> None:
-        self._plane, self._discretion = plane, Discretion(plane)
+    def __init__(self, plane: ControlPlane, reset_at: int) -> None:
+        self._plane, self._discretion = plane, Discretion(plane, reset_at)
 
     def why(self, reference: str, namespace: str) -> Object:
         story = self._discretion.applied(Stories(self._look(), self._discretion).by_reference(reference, namespace))

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from fakecp.api import meta
-from fakecp.api.errors import NotFound
+from fakecp.api.errors import BadRequest, NotFound
 from fakecp.api.meta import Object
-from fakecp.api.resources import PODS
+from fakecp.api.resources import EVENTS, NAMESPACES, PODS, PROJECTS
 from fakecp.control.explain import entries, evictions, naming, refusals, requests, symptoms, writes
 from fakecp.control.explain.causes import MAX_DEPTH, Causes
 from fakecp.control.explain.discretion import Discretion
@@ -30,6 +30,10 @@ class Stories:
         served = next((each for each in self._view.kinds.values() if _answers_to(each, kind)), None)
         if served is None:
             raise NotFound(f'the server doesn\'t have a resource type "{kind}"')
+        if served.resource == PROJECTS:
+            served = self._view.kinds[NAMESPACES.name]
+        if served.collection == EVENTS.name:
+            raise BadRequest("an event is part of its object's story: ask about that object")
         return self._find(Ref(served.resource.kind, namespace * served.resource.namespaced, name, LATEST), [served])
 
     def by_id(self, identifier: str) -> Object:
@@ -56,7 +60,7 @@ class Stories:
             **ref._asdict(),
             **self.brief(ref),
             **self._verdict(ref, obj, written["writes"]),
-            "node": pods.node_name(obj) if obj and self._is_pod(ref) else "",
+            "node": pods.node_name(obj) if obj and self._is_built_in(ref, "Pod") else "",
             "links": list(self._links(ref, last)),
             "tree": self._tree(ref, {ref}, 0),
             "labels": meta.labels(obj) if obj else {},
@@ -78,8 +82,8 @@ class Stories:
         health = trouble.health if trouble else "healthy"
         return {"id": ref.id, "state": state, "health": health, "trouble": str(trouble or "")}
 
-    def _is_pod(self, ref: Ref) -> bool:
-        return ref.kind == "Pod" and not (ref in self._view.objects and self._view.is_custom(ref))
+    def _is_built_in(self, ref: Ref, kind: str) -> bool:
+        return ref.kind == kind and not (ref in self._view.objects and self._view.is_custom(ref))
 
     def _verdict(self, ref: Ref, obj: Object | None, written: list[Object]) -> Object:
         if obj is None:
@@ -90,7 +94,7 @@ class Stories:
             more = [f"and {len(texts) - OTHER_CAUSES} more"] if len(texts) > OTHER_CAUSES else []
             culprit = first.culprit.id if first.culprit else ""
             return {"cause": f"{ref} {trouble}", "culprit": culprit, "otherCauses": texts[:OTHER_CAUSES] + more}
-        where = f" on {pods.node_name(obj)}" if self._is_pod(ref) else ""
+        where = f" on {pods.node_name(obj)}" if self._is_built_in(ref, "Pod") else ""
         state = self.brief(ref)["state"] or "nothing is known to be wrong"
         return {"cause": f"{ref}: {state}{where}", "culprit": "", "otherCauses": []}
 
@@ -116,7 +120,7 @@ class Stories:
             known = view.by_uid.get(owner["uid"])
             above = Ref.to(known) if known else Ref(owner["kind"], ref.namespace, owner["name"], owner["uid"])
             yield {"relation": "owner", "id": above.id}
-        if self._is_pod(ref) and (node := meta.dig(last, "spec", "nodeName")):
+        if self._is_built_in(ref, "Pod") and (node := meta.dig(last, "spec", "nodeName")):
             yield entries.node_link(node)
         for decision in view.decisions(ref):
             yield from (each for each in entries.links(decision) if each["relation"] != "node")
@@ -124,7 +128,9 @@ class Stories:
     def _tree(self, ref: Ref, seen: set[Ref], depth: int) -> list[Object]:
         """Unhealthy ones first. A node has its pods."""
         view = self._view
-        owned = self._residents.get(ref.name, []) if ref.kind == "Node" and not depth else view.children(ref)
+        owned = (
+            self._residents.get(ref.name, []) if self._is_built_in(ref, "Node") and not depth else view.children(ref)
+        )
         below = [each for each in (*map(Ref.to, owned), *self._causes.refusals.by_owner(ref)) if each not in seen]
         seen.update(below)
         deeper = depth + 1 < MAX_DEPTH
