@@ -81,6 +81,19 @@ def test_a_long_history_says_that_it_is_cut(fake_cluster):
     assert story["writes"][-1]["lines"] == ['~ data.size: "58" -> "59"']
 
 
+def test_a_restart_keeps_the_diffs_and_makes_up_no_author(tmp_path):
+    options = {"preset": "kubernetes", "arguments": [f"--data={tmp_path / 'cluster.db'}"]}
+    with fakecp.Cluster(**options) as cluster:
+        cluster.apply([manifests.config_map("a", size=size) for size in "12"])
+    with fakecp.Cluster(**options) as cluster:
+        cluster.apply(manifests.config_map("a", size="3"))
+        assert writes(cluster, "cm/a") == [
+            ("created", "", ['+ data.size: "1"']),
+            ("changed", "", ['~ data.size: "1" -> "2"']),
+            ("changed", "admin", ['~ data.size: "2" -> "3"']),
+        ]
+
+
 def test_authors_are_bounded_and_none_is_given_to_another_revision():
     authors = authorship.Authorship()
     for revision in range(0, 6 * authorship.KEPT, 2):

@@ -56,6 +56,8 @@ def _standing(ranked: Object, signal: str) -> str:
             if over >= 0
             else f"using fewer {_COUNTED[signal]} than it requests bytes"
         )
+    if not over:
+        return "at its request"
     return f"{amounts.rounded('memory', abs(over))} {'over' if over > 0 else 'under'} its request"
 
 
