@@ -30,7 +30,11 @@ def routes():
             return application.of(cluster.plane).routes
 
     found = asyncio.run(of_the_application())
-    return [(method, re.sub("{.*?}", "1", route.path)) for route in found for method in route.methods - {"HEAD"}]
+    return [
+        (method, re.sub("{.*?}", "1", route.path))
+        for route in found
+        for method in getattr(route, "methods", {"GET"}) - {"HEAD"}
+    ]
 
 
 def ask(cluster, method, path, token=None):
