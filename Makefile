@@ -20,7 +20,7 @@ lint: $(VENV)/.installed-dev
 vet: tools
 	go version || micromamba install --yes --quiet --prefix $(CURDIR)/.tools --channel conda-forge 'go-nocgo>=1.24'
 	! gofmt -l bench e2e examples | grep .
-	cd examples/go-operator && go vet ./... && go vet -tags fakecp,kubeconfig ./... && go vet ../../bench/envtest_start.go
+	cd examples/go-operator && go vet ./... && go vet -tags fakecp,kubeconfig ./... && go vet ../../bench/envtest_start.go && go vet ../../bench/creates.go
 	cd e2e/zoo/go && go vet .
 
 # kubectl, helm, oc and the reference server. Needs micromamba.

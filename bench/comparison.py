@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from bench import objects, servers
+from bench import clients, objects, servers
 from bench.objects import PODS, WIDGETS
 from bench.servers import Server, seconds
 from bench.wire import APPLY, MERGE, Link
 from fakecp.domain import workers
 
-RUNS = 5
+RUNS = 3
 WARM_UP, ALONE, CLIENTS, ALL_PODS = 200, 1600, 8, 5000
 WATCHERS, WATCHED_WRITES = 100, 300
 REPLICAS, NODES = 1000, 50
@@ -27,19 +27,22 @@ class Row(NamedTuple):
     must_reach: float
 
 
-START = Row("Start to ready", "ms", 3.5)
-IDLE = Row("Idle memory", "MB", 3)
+START = Row("Start to ready", "ms", 7)
+IDLE = Row("Idle memory", "MB", 4.3)
 LOADED = Row("Memory with 5,000 pods", "MB", 2)
-RESET = Row("Reset after 20 pods, against a restart", "ms", 200)
-CREATE = Row("Pod create, 1 client", "ms", 1.5)
-CREATE_MANY = Row("Pod create, 8 clients", "ms", 1)
+RESET = Row("Reset after 20 pods, against a restart", "ms", 1000)
+CREATE = Row("Pod create, 1 client", "ms", 3)
+CREATE_MANY = Row("Pod create, 8 clients", "ms", 2)
+CREATE_PYTHON = Row("Pod create, the official Python client", "ms", 1)
+CREATE_GO = Row("Pod create, client-go", "ms", 1)
 CUSTOM = Row("Apply and status patch of a custom resource", "ms", 1.5)
-GET = Row("GET of a pod", "ms", 2.5)
-LIST = Row("LIST of 5,000 pods", "ms", 5)
-WATCH = Row("A write and its delivery to 100 watchers", "ms", 1.5)
-ROLLOUT = Row("1,000 replicas on 50 nodes, until Ready", "ms", 2)
-BOUND = Row("The same, until all are bound", "ms", 2)
-ROWS = (START, IDLE, LOADED, RESET, CREATE, CREATE_MANY, CUSTOM, GET, LIST, WATCH, ROLLOUT, BOUND)
+GET = Row("GET of a pod", "ms", 3.4)
+LIST = Row("LIST of 5,000 pods", "ms", 7)
+WATCH = Row("A write and its delivery to 100 watchers", "ms", 2.5)
+BOUND = Row("1,000 replicas on 50 nodes, until all are bound", "ms", 2)
+ROWS = (START, IDLE, LOADED, RESET, CREATE, CREATE_MANY, CREATE_PYTHON, CREATE_GO, CUSTOM, GET, LIST, WATCH, BOUND)
+READY = Row("The same, until all are Ready", "ms", 2)
+"""On the reference it is our own remote kubelet that takes the time, so this is compared with BOUND."""
 
 Results = Iterator[tuple[Row, float]]
 
@@ -53,7 +56,7 @@ def create_pods(link: Link, prefix: str, count: int) -> float:
 
 
 def requests(server: Server) -> Results:
-    link, links = server.link(), [server.link() for _ in range(CLIENTS)]
+    link, *links = (clients.Standard(server.kubeconfig) for _ in range(1 + CLIENTS))
     create_pods(link, "warm", WARM_UP)
     yield CREATE, create_pods(link, "alone", ALONE)
     share = (ALL_PODS - WARM_UP - ALONE) // CLIENTS
@@ -65,7 +68,9 @@ def requests(server: Server) -> Results:
     assert len(link.get(PODS)["items"]) == ALL_PODS
     yield LIST, each_ms(5, lambda _: link.request("GET", PODS))
     yield CUSTOM, custom_resource(link)
-    yield WATCH, watch_delivery(server, link)
+    yield CREATE_PYTHON, clients.official_python(server)
+    yield CREATE_GO, clients.client_go(server)
+    yield WATCH, watch_delivery(server, server.link())
 
 
 def custom_resource(link: Link) -> float:
@@ -114,12 +119,11 @@ def rollout(server: Server) -> Results:
     began = time.perf_counter()
     link.request("POST", objects.DEPLOYMENTS, objects.deployment("web", REPLICAS))
     wait_for_status(link, "web", "replicas", REPLICAS)
-    # Up to here the reference does not wait for our kubelet, which makes one request at a time.
     while link.get(f"{PODS}?fieldSelector=spec.nodeName=&resourceVersion=0")["items"]:
         time.sleep(0.2)
     yield BOUND, 1000 * (time.perf_counter() - began)
     wait_for_status(link, "web", "readyReplicas", REPLICAS)
-    yield ROLLOUT, 1000 * (time.perf_counter() - began)
+    yield READY, 1000 * (time.perf_counter() - began)
 
 
 def wait_for_status(link: Link, deployment: str, field: str, value: int) -> None:
@@ -166,3 +170,5 @@ def main() -> None:
         own, real = (statistics.median(run[side][row] for run in runs) for side in (0, 1))
         figures = " | ".join(f"{value:,.{2 if value < 20 else 0}f} {row.unit}" for value in (own, real))
         print(f"| {row.title} | {figures} | {real / own:,.1f}x | {row.must_reach:g}x |")
+    lag = statistics.median(real[READY] / real[BOUND] for _, real in runs)
+    print(f"\nBeside the reference, our kubelet has the pods Ready in {lag:.1f} times the time of binding them.")

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from fakecp.api import meta
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import CRDS, NAMESPACES
-from fakecp.storage.store import Change, Record, Store, Write
+from fakecp.storage.record import Record
+from fakecp.storage.store import Change, Store, Write
 
 _CONTAINERS = (CRDS.name, NAMESPACES.name)
 

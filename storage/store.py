@@ -10,39 +10,19 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-import orjson
-
 from fakecp.api import meta
 from fakecp.api.errors import Expired
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.sdk.cache import Cache
 from fakecp.sdk.protocols import Cancel
 from fakecp.storage.log import RevisionLog, Row
+from fakecp.storage.record import Record, share
 
 HISTORY = 10_000
 """So many revisions can be watched and paged from, unless they pass HISTORY_BYTES."""
 COMPACT_EVERY = 2_000
 HISTORY_BYTES = 64 * 2**20
 """Of versions that are no longer current. At this size the older half goes."""
-
-
-class Record(NamedTuple):
-    """One revision of an object. `raw` is its JSON, which begins with kind and apiVersion."""
-
-    object: Object
-    raw: bytes
-    revision: int
-
-    @staticmethod
-    def encode(obj: Object, revision: int) -> Record:
-        metadata = obj["metadata"] | {"resourceVersion": str(revision)}
-        stamped = {"kind": obj["kind"], "apiVersion": obj["apiVersion"], **obj, "metadata": metadata}
-        # The copy gives back the spare room that orjson leaves in its buffer.
-        return Record(stamped, bytes(memoryview(orjson.dumps(stamped))), revision)
-
-    @staticmethod
-    def decode(raw: bytes, revision: int) -> Record:
-        return Record(orjson.loads(raw), raw, revision)
 
 
 class Change(NamedTuple):
@@ -77,6 +57,7 @@ class Store:
         self._subscribers: defaultdict[str | None, tuple[Subscriber, ...]] = defaultdict(tuple)
         self._superseded = deque(log.superseded_sizes())
         """For each revision that replaced or deleted an object, the bytes that compacting up to it frees."""
+        self._last_pod: Object = {}
         self._history_bytes = sum(size for _, size in self._superseded)
         for row in log.live_rows():
             self._collections[row.collection].put(ObjectKey(row.namespace, row.name), Record.decode(row.value, row.id))
@@ -117,7 +98,18 @@ class Store:
             self._collections[change.collection].put(change.key, None if change.deleted else change.record)
             for subscriber in self._subscribers[change.collection] + self._subscribers[None]:
                 subscriber(change)
+            if not change.deleted:
+                self._economize(change)
         return changes
+
+    def _economize(self, change: Change) -> None:
+        """Pods and their events are most of a large cluster's memory, and few events are ever read."""
+        record = change.record
+        if change.collection == "pods":
+            share(record.object, self._last_pod)
+            self._last_pod = record.object
+        elif change.collection == "events":
+            self._collections["events"].swap(change.key, Record.decode(record.raw, record.revision))
 
     def compact(self, up_to: int) -> None:
         self.log.compact(self.compacted, up_to)

@@ -15,7 +15,7 @@ from fakecp.registry.served import Conversion
 from fakecp.schema import structural
 from fakecp.schema.decode import DecodeError
 from fakecp.schema.structural import CustomShape
-from fakecp.storage.store import Record
+from fakecp.storage.record import Record
 
 TIMEOUT_SECONDS = 30
 

@@ -13,7 +13,8 @@ from fakecp.registry.catalog import Catalog, version_rank
 from fakecp.registry.custom_conversion import CustomConversion
 from fakecp.registry.served import Served
 from fakecp.schema.structural import CustomShape
-from fakecp.storage.store import Change, Record, Store
+from fakecp.storage.record import Record
+from fakecp.storage.store import Change, Store
 
 VERBS = ["delete", "deletecollection", "get", "list", "patch", "create", "update", "watch"]
 

@@ -22,7 +22,8 @@ from fakecp.sdk.entropy import Entropy
 from fakecp.sdk.journal import Journal
 from fakecp.sdk.protocols import NodeAgent
 from fakecp.sdk.resets import Resets
-from fakecp.storage.store import Record, Store
+from fakecp.storage.record import Record
+from fakecp.storage.store import Store
 
 
 class Admission(Protocol):

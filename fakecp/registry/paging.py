@@ -13,7 +13,7 @@ from fakecp.api.meta import Object
 from fakecp.gocompat import json_errors
 from fakecp.registry.selection import Selection
 from fakecp.schema import go_base64
-from fakecp.storage.store import Record
+from fakecp.storage.record import Record
 
 _FORMAT = "meta.k8s.io/v1"
 

@@ -11,7 +11,8 @@ from fakecp.registry.paging import Position
 from fakecp.registry.request import Events, Listing, Reply, Request
 from fakecp.registry.selection import Selection
 from fakecp.registry.watching import Watcher
-from fakecp.storage.store import Record, Store
+from fakecp.storage.record import Record
+from fakecp.storage.store import Store
 
 CONTINUE_EXPIRED = (
     "The provided continue parameter is too old to display a consistent list result. You can start a new list without "

@@ -11,7 +11,7 @@ from fakecp.calls.connections import Connection
 from fakecp.registry.served import Served
 from fakecp.sdk.admission import AdmissionRequest, Operation
 from fakecp.sdk.protocols import PatchType
-from fakecp.storage.store import Record
+from fakecp.storage.record import Record
 
 
 class Source(NamedTuple):

@@ -8,7 +8,7 @@ from fakecp.api.errors import BadRequest
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
 from fakecp.registry.request import Request
-from fakecp.storage.store import Record
+from fakecp.storage.record import Record
 
 MAX_TERMS = 1000
 _METADATA_FIELDS: dict[str, Callable[[Object], str]] = {

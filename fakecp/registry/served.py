@@ -8,7 +8,7 @@ from fakecp.api.meta import Object
 from fakecp.api.resources import Resource
 from fakecp.kinds.strategy import Strategy
 from fakecp.schema.shape import Shape
-from fakecp.storage.store import Record
+from fakecp.storage.record import Record
 
 
 class Conversion:

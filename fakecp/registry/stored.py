@@ -17,7 +17,8 @@ from fakecp.registry.writing import Overtaken
 from fakecp.schema import equality, releases
 from fakecp.sdk.admission import AdmissionRequest, Operation
 from fakecp.sdk.protocols import PatchType
-from fakecp.storage.store import Record, Write
+from fakecp.storage.record import Record
+from fakecp.storage.store import Write
 
 NAME_ATTEMPTS = 8
 _SYSTEM_FIELDS = ("uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink")

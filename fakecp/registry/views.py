@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from fakecp.api.meta import Object
 from fakecp.api.resources import EVENTS, EVENTS_V1, HORIZONTAL_POD_AUTOSCALERS, Resource
 from fakecp.registry.served import Conversion
-from fakecp.storage.store import Record
+from fakecp.storage.record import Record
 
 
 class View(Conversion):

@@ -8,7 +8,8 @@ from fakecp.registry import options
 from fakecp.registry.handler import Backend
 from fakecp.registry.request import Request, WatchEvent
 from fakecp.registry.selection import Selection
-from fakecp.storage.store import Change, Record
+from fakecp.storage.record import Record
+from fakecp.storage.store import Change
 
 DEFAULT_TIMEOUT_SECONDS = 1800
 BOOKMARK_SECONDS = 60

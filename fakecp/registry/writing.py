@@ -10,7 +10,7 @@ from fakecp.api.meta import Object
 from fakecp.registry.request import Request
 from fakecp.registry.served import Served
 from fakecp.schema import patches
-from fakecp.storage.store import Record
+from fakecp.storage.record import Record
 
 MODIFIED = "the object has been modified; please apply your changes to the latest version and try again"
 VERSION = re.compile("[0-9]{1,19}")

@@ -62,6 +62,10 @@ class Cache(Generic[E]):
             self._orders[namespace] = keys
         return [self._entries[key] for key in self._orders[namespace]]
 
+    def swap(self, key: ObjectKey, same: E) -> None:
+        """For another entry of the very object that is there."""
+        self._entries[key] = same
+
     def put(self, key: ObjectKey, entry: E | None) -> None:
         """None removes the key."""
         previous = self._entries.get(key)

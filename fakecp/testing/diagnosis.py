@@ -19,14 +19,18 @@ SHOWN_CRASHES = 5
 
 def of_cluster(connection: Connection, objects: Objects) -> str:
     sections = {
-        "Unhealthy": connection.control("GET", "unhealthy") if connection.steerable else (),
         "Warning events": map(_event, _by_time(objects.list("events", None, fields="type=Warning"))),
         "Pending pods": map(_pending, objects.list("pods", None, fields="status.phase=Pending")),
         "Refused requests": _refusals(connection) if connection.steerable else (),
         "Controller errors": _failures(connection) if connection.steerable else (),
     }
     crashes = itertools.islice(_crashes(connection, objects), SHOWN_CRASHES)
-    return "".join(_section(title, lines) for title, lines in sections.items()) + "".join(crashes)
+    unhealthy = connection.control("GET", "unhealthy") if connection.steerable else []
+    # The likeliest causes come first, whereas in the other sections the latest lines count most.
+    first = _section(
+        "Unhealthy" + f" (the first {SHOWN} of {len(unhealthy)})" * (len(unhealthy) > SHOWN), unhealthy[:SHOWN]
+    )
+    return first + "".join(_section(title, lines) for title, lines in sections.items()) + "".join(crashes)
 
 
 def of_crash(who: str, code: int | None, output: str) -> str:

@@ -7,7 +7,7 @@ from fakecp.registry.handler import Handler
 from fakecp.registry.reader import StoreReader
 from fakecp.registry.request import Listing, Reply, Request, Single
 from fakecp.registry.selection import Selection
-from fakecp.storage.store import Record
+from fakecp.storage.record import Record
 
 
 class AppliedQuotas(Handler):

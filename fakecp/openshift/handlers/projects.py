@@ -10,7 +10,7 @@ from fakecp.api.users import Access
 from fakecp.registry import bodies, dispatch
 from fakecp.registry.handler import Backend, Handler
 from fakecp.registry.request import Events, Listing, Reply, Request, Single, WatchEvent
-from fakecp.storage.store import Record
+from fakecp.storage.record import Record
 
 Batch = list[WatchEvent]
 IN_MESSAGES = dataclasses.replace(PROJECTS, plural="project")

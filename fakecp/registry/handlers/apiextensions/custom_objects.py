@@ -5,7 +5,7 @@ from fakecp.registry.handlers.apiextensions.customresourcedefinitions import Def
 from fakecp.registry.request import Request, Single
 from fakecp.registry.stored import Stored
 from fakecp.schema import releases, structural
-from fakecp.storage.store import Record
+from fakecp.storage.record import Record
 
 
 class CustomObjects(Stored):

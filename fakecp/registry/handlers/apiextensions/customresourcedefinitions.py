@@ -14,7 +14,7 @@ from fakecp.registry.request import Request, Single
 from fakecp.registry.served import Served
 from fakecp.registry.stored import Stored
 from fakecp.registry.writing import Overtaken
-from fakecp.storage.store import Record
+from fakecp.storage.record import Record
 
 FINALIZER = "customresourcecleanup.apiextensions.k8s.io"
 _PENDING = "CustomResourceDefinition marked for deletion; CustomResource deletion will begin soon"

@@ -3,7 +3,7 @@ from fakecp.api.meta import Object
 from fakecp.registry.handler import Handler
 from fakecp.registry.request import Listing, Reply, Request, Single
 from fakecp.registry.selection import Selection
-from fakecp.storage.store import Record
+from fakecp.storage.record import Record
 
 _COMPONENTS = ("controller-manager", "scheduler", "etcd-0")
 

@@ -4,7 +4,7 @@ from fakecp.api.meta import Object
 from fakecp.registry import deleting, stored, writing
 from fakecp.registry.options import DeleteOptions
 from fakecp.registry.request import Request, Single
-from fakecp.storage.store import Record
+from fakecp.storage.record import Record
 
 
 class Namespaces(stored.Stored):

@@ -7,7 +7,8 @@ from fakecp.registry.handler import Backend
 from fakecp.registry.handlers.core import service_allocation
 from fakecp.registry.request import Request, Single
 from fakecp.registry.stored import Stored
-from fakecp.storage.store import Record, Write
+from fakecp.storage.record import Record
+from fakecp.storage.store import Write
 
 _ADDRESS_LABELS = {
     "ipaddress.kubernetes.io/ip-family": "IPv4",

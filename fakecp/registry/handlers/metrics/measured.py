@@ -7,7 +7,7 @@ from fakecp.api.resources import Resource
 from fakecp.registry.handler import Handler
 from fakecp.registry.request import Listing, Reply, Request, Single
 from fakecp.registry.selection import Selection
-from fakecp.storage.store import Record
+from fakecp.storage.record import Record
 
 WINDOW = "10s"
 
