@@ -10,7 +10,7 @@ from fakecp.api.meta import Object
 
 
 class Record:
-    """`raw` is the object's JSON, which begins with kind and apiVersion. Without an object, that is parsed on demand."""
+    """`raw` is the JSON, which begins with kind and apiVersion. Without an object, it is parsed on demand."""
 
     __slots__ = ("object", "raw", "revision")
     object: Object
