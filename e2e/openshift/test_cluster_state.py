@@ -55,3 +55,9 @@ def test_requests_are_counted_for_a_day(fake_cluster):
     assert {(user["username"], user["byVerb"][0]["verb"]) for user in callers} == {("admin", "list")}
     fake_cluster.clock.advance(seconds=24 * 3600)
     assert fake_cluster.get("apirequestcount/cronjobs.v1.batch")["status"]["requestCount"] == 0
+
+
+def test_everybody_may_read_the_authorities_of_clients(log_in):
+    assert log_in("dev").request("GET", "/api/v1/namespaces/kube-system/configmaps/extension-apiserver-authentication")[
+        "data"
+    ]

@@ -74,6 +74,14 @@ BOUND = {
 }
 
 
+def _authentication_reader() -> Object:
+    """A library-go operator reads the client authorities at its start, with no role of its own for that."""
+    name, role = "authentication-reader-for-authenticated-users", "extension-apiserver-authentication-reader"
+    binding = roles.cluster_role_binding(name, role, roles.group("system:authenticated"))
+    namespaced = {"kind": "RoleBinding", "roleRef": binding["roleRef"] | {"kind": "Role"}}
+    return meta.with_metadata(binding | namespaced, namespace="kube-system")
+
+
 def objects() -> Iterator[Object]:
     for name in sccs.STOCK:
         rule = _rule("security.openshift.io", "securitycontextconstraints", "use", name)
@@ -81,6 +89,7 @@ def objects() -> Iterator[Object]:
     for everyone in ("system:openshift:scc:restricted-v2", "system:openshift:scc:restricted-v3"):
         yield roles.cluster_role_binding(everyone, everyone, roles.group("system:authenticated"))
     yield roles.cluster_role_binding("cluster-admins", "cluster-admin", roles.group("system:cluster-admins"))
+    yield _authentication_reader()
     for target, rules in AGGREGATED.items():
         role = roles.cluster_role(f"system:openshift:aggregate-to-{target}", rules)
         yield meta.with_metadata(role, labels={f"rbac.authorization.k8s.io/aggregate-to-{target}": "true"})
