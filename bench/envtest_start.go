@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
-const rounds = 7
+const rounds = 5
 
 func main() {
 	folders := os.Args[1:]
