@@ -11,12 +11,15 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/go-logr/logr"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 const rounds = 5
 
 func main() {
+	ctrllog.SetLogger(logr.Discard())
 	folders := os.Args[1:]
 	waits, costs := make([][]time.Duration, len(folders)), make([][]time.Duration, len(folders))
 	for range rounds {
