@@ -1,5 +1,6 @@
 """Start a CronJob's Jobs on schedule, and keep only so many of the finished ones."""
 
+import contextlib
 import itertools
 from collections.abc import Iterable
 from datetime import datetime
@@ -13,7 +14,7 @@ from fakecp.controllers.batch import jobs
 from fakecp.controllers.core.reconciling import is_namespace_terminating, soonest, write_status
 from fakecp.gocompat import cron, times
 from fakecp.sdk import cache
-from fakecp.sdk.controller import Controller, Requeue, Watch, its_controller, itself
+from fakecp.sdk.controller import Context, Controller, Requeue, Watch, its_controller, itself
 from fakecp.sdk.events import reference
 from fakecp.sdk.protocols import Propagation
 
@@ -23,11 +24,32 @@ MANY_MISSED = 100
 
 
 class CronJobController(Controller[ObjectKey]):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._alarms: dict[ObjectKey, float] = {}
+
     def watches(self) -> Iterable[Watch[ObjectKey]]:
-        yield Watch(CRON_JOBS, itself)
+        yield Watch(CRON_JOBS, self._changed)
         yield Watch(JOBS, its_controller(CRON_JOBS.kind))
 
+    def _changed(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
+        """As upstream, a new schedule starts no Job by itself: it only brings the next look forward."""
+        if old and new and _timetable(old) != _timetable(new):
+            with contextlib.suppress(ValueError):
+                if due := _next_run(new, cron.parse(*_timetable(new)), self.clock.now()):
+                    key = meta.key(new)
+                    self._alarms[key] = min(due, self._alarms.get(key, due))
+                    self.context.worker.enqueue_at(key, self._alarms[key])
+                    return ()
+        return itself(old, new)
+
     async def reconcile(self, key: ObjectKey) -> Requeue | None:
+        self._alarms.pop(key, None)
+        if requeue := await self._sync(key):
+            self._alarms[key] = min(requeue.at, self._alarms.get(key, requeue.at))
+        return soonest([self._alarms.get(key)])
+
+    async def _sync(self, key: ObjectKey) -> Requeue | None:
         owner = self.client.find(CRON_JOBS, key)
         if owner is None:
             return None
@@ -41,7 +63,7 @@ class CronJobController(Controller[ObjectKey]):
         due = await self._latest_due(owner, schedule, now)
         if due is not None:
             await self._run(owner, due)
-        return soonest([schedule.after(schedule.latest(_last_run(owner), now) or _last_run(owner))])
+        return soonest([_next_run(owner, schedule, now)])
 
     async def _take_stock(self, owner: Object, children: Iterable[Object], trimmed: list[Object]) -> Object:
         """Bring the list of active Jobs up to date."""
@@ -81,9 +103,9 @@ class CronJobController(Controller[ObjectKey]):
         return trimmed
 
     async def _schedule(self, owner: Object) -> cron.Schedule | None:
-        text = owner["spec"]["schedule"]
+        text, zone = _timetable(owner)
         try:
-            schedule = cron.parse(text, owner["spec"].get("timeZone", ""))
+            schedule = cron.parse(text, zone)
         except ValueError as error:
             await self.events.warning(owner, "UnparseableSchedule", f"unparseable schedule: {quote(text)} : {error}")
             return None
@@ -139,8 +161,16 @@ class CronJobController(Controller[ObjectKey]):
         await self.events.normal(owner, "SuccessfulDelete", f"Deleted job {name}")
 
 
+def _timetable(owner: Object) -> tuple[str, str]:
+    return owner["spec"]["schedule"], owner["spec"].get("timeZone", "")
+
+
 def _last_run(owner: Object) -> float:
     return times.parse_timestamp(owner["status"].get("lastScheduleTime") or owner["metadata"]["creationTimestamp"])
+
+
+def _next_run(owner: Object, schedule: cron.Schedule, now: float) -> int | None:
+    return schedule.after(schedule.latest(_last_run(owner), now) or _last_run(owner))
 
 
 def _job(owner: Object, due: int) -> Object:

@@ -29,7 +29,9 @@ def _mirrored(endpoints: Object) -> dict[packing.Shape, list[Object]]:
 class SliceMirror(Controller[ObjectKey]):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._packer = packing.Packer(self.client, "endpointslicemirroring-controller.k8s.io", ENDPOINTS_PER_SUBSET)
+        self._packer = packing.Packer(
+            self.client, "endpointslicemirroring-controller.k8s.io", ENDPOINTS_PER_SUBSET, rebuilds=True
+        )
 
     def watches(self) -> Iterable[Watch[ObjectKey]]:
         yield Watch(SERVICES, itself)

@@ -45,6 +45,8 @@ class Packer:
     writer: str
     """The value of the managed-by label."""
     capacity: int
+    rebuilds: bool = False
+    """Whether a changed slice is written anew under its name, and so loses its `generateName`."""
 
     def services_of(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
         for state in (old, new):
@@ -87,9 +89,8 @@ class Packer:
             elif meta.labels(plan.existing) != labels or any(
                 (plan.existing[n] or None) != v for n, v in content.items()
             ):
-                await self.client.update(
-                    ENDPOINT_SLICES, meta.with_metadata(plan.existing | content, **metadata | {"labels": labels})
-                )
+                changes = metadata | {"labels": labels} | ({"generateName": None} if self.rebuilds else {})
+                await self.client.update(ENDPOINT_SLICES, meta.with_metadata(plan.existing | content, **changes))
         await self.delete(spare)
 
     async def delete(self, slices: Iterable[Object]) -> None:

@@ -8,7 +8,14 @@ from fakecp.api import meta
 from fakecp.api.errors import StatusError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import CONTROLLER_REVISIONS, PERSISTENT_VOLUME_CLAIMS, PODS, STATEFUL_SETS
-from fakecp.controllers.core.reconciling import is_namespace_terminating, pace, patch_metadata, soonest, write_status
+from fakecp.controllers.core.reconciling import (
+    filled,
+    is_namespace_terminating,
+    pace,
+    patch_metadata,
+    soonest,
+    write_status,
+)
 from fakecp.controllers.workloads import revisions, stateful_claims
 from fakecp.controllers.workloads.pod_owner import PodOwner, from_template
 from fakecp.controllers.workloads.readiness import Availability
@@ -202,7 +209,9 @@ class StatefulSetController(PodOwner):
             "updateRevision": meta.name(this.update),
             "collisionCount": collisions,
         }
-        await write_status(self.client, STATEFUL_SETS, owner, status)
+        if filled(status) != filled(owner["status"]):
+            # Upstream builds the status anew, so the conditions that others have set last until its next write.
+            await write_status(self.client, STATEFUL_SETS, owner, status | {"conditions": []})
 
 
 def _ordinal(pod: Object) -> int:

@@ -5,6 +5,7 @@ from fakecp.api import resources
 
 KINDS = {each.kind: each for each in vars(resources).values() if isinstance(each, resources.Resource)}
 KINDS |= {"Event": resources.EVENTS, "Widget": resources.Resource("example.com", "v1", "widgets", "Widget")}
+KINDS["RuntimeClass"] = resources.Resource("node.k8s.io", "v1", "runtimeclasses", "RuntimeClass", namespaced=False)
 WIDGET_DEFINITION = {
     "apiVersion": "apiextensions.k8s.io/v1",
     "kind": "CustomResourceDefinition",

@@ -87,8 +87,14 @@ def _gist(event):
 
 def _essence(kind, obj):
     if kind == "Pod":
-        conditions = {each["type"]: each["status"] for each in obj["status"].get("conditions", ())}
-        return obj | {"status": {"phase": obj["status"]["phase"], "ready": conditions.get("Ready")}}
+        conditions = {each["type"]: each for each in obj["status"].get("conditions", ())}
+        status = {
+            "phase": obj["status"]["phase"],
+            "ready": conditions.get("Ready", {}).get("status"),
+            "disruption": conditions.get("DisruptionTarget"),
+            "nominated": obj["status"].get("nominatedNodeName"),
+        }
+        return obj | {"status": status}
     if kind == "Node":
         return obj["spec"]
     if kind == "EndpointSlice":

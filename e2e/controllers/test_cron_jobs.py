@@ -45,3 +45,14 @@ def test_a_resumed_cron_job_makes_up_for_one_run_unless_it_is_too_late(fake_clus
 def test_a_date_that_never_comes_gets_a_warning(default):
     default.create(cron_job("never", "0 0 30 2 *"))
     assert len(default.messages("InvalidSchedule")) == 1
+
+
+@pytest.mark.parametrize(("schedule", "wait"), [("@every 7m", 3), ("@every 20m", 5)])
+def test_a_new_schedule_starts_nothing_before_its_own_next_time_or_the_old_ones(fake_cluster, default, schedule, wait):
+    default.create(cron_job("report", "@every 30m"))
+    fake_cluster.clock.advance(minutes=25)
+    default.patch("CronJob", "report", {"spec": {"schedule": schedule}})
+    fake_cluster.clock.advance(minutes=wait - 2)
+    assert default.names("Job") == []
+    fake_cluster.clock.advance(minutes=2)
+    assert len(default.names("Job")) == 1

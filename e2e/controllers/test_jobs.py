@@ -90,3 +90,12 @@ def test_an_orphaned_pod_loses_the_tracking_finalizer(default):
     default.delete("Job", "work", "Orphan")
     (pod,) = default.list("Pod")
     assert pod["metadata"].keys().isdisjoint({"finalizers", "ownerReferences"})
+
+
+def test_a_job_adopts_its_pod_again(default):
+    made = default.create(job("work", steering(run_for="1h")))
+    (name,) = default.names("Pod")
+    default.patch("Pod", name, {"metadata": {"ownerReferences": None}})
+    (pod,) = default.list("Pod")
+    assert [owner["uid"] for owner in pod["metadata"]["ownerReferences"]] == [made["metadata"]["uid"]]
+    assert pod["metadata"]["finalizers"] == ["batch.kubernetes.io/job-tracking"]

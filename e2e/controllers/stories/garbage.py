@@ -49,3 +49,41 @@ def namespace_keeps_its_contents_until_its_pods_have_stopped(ns):
     yield
     ns.delete("Namespace", ns.name)
     yield
+
+
+def pods_with_a_second_owner_outlive_the_first(ns):
+    ns.create(workload("ReplicationController", "web", replicas=2))
+    keeper = ns.create(workload("ReplicationController", "keeper", replicas=0))
+    yield
+    pod = ns.list("Pod")[0]
+    references = pod["metadata"]["ownerReferences"] + owned(pod, keeper)["metadata"]["ownerReferences"]
+    ns.patch("Pod", pod["metadata"]["name"], {"metadata": {"ownerReferences": references}})
+    yield
+    ns.delete("ReplicationController", "web", "Foreground")
+    yield
+
+
+def ring_of_owners_goes_with_any_of_them(ns):
+    ring = [ns.create(manifests.pod(name)) for name in "abc"]
+    for pod, owner in zip(ring, ring[1:] + ring[:1], strict=True):
+        references = owned(pod, owner, controller=True, blockOwnerDeletion=True)["metadata"]["ownerReferences"]
+        ns.patch("Pod", pod["metadata"]["name"], {"metadata": {"ownerReferences": references}})
+    yield
+    ns.delete("Pod", "a", "Foreground")
+    yield
+
+
+def namespace_keeps_its_contents_while_a_finalizer_holds_a_pod(ns):
+    ns.create(manifests.config_map("settings"))
+    ns.create(with_metadata(manifests.pod("held"), finalizers=HOLD))
+    yield
+    ns.delete("Namespace", ns.name)
+    yield
+
+
+def namespace_is_furnished_again(ns):
+    ns.delete("ConfigMap", "kube-root-ca.crt")
+    ns.delete("ServiceAccount", "default")
+    yield
+    ns.patch("ConfigMap", "kube-root-ca.crt", {"data": {"ca.crt": "", "more": "x"}, "metadata": {"annotations": None}})
+    yield

@@ -78,3 +78,50 @@ def indexed_job_is_resized(ns):
     yield
     ns.patch("Job", "work", {"spec": {"completions": 1, "parallelism": 1}})
     yield
+
+
+def job_releases_a_relabelled_pod(ns):
+    ns.create(job("work", ENDLESS))
+    yield
+    ns.patch("Pod", ns.names("Pod")[0], {"metadata": {"labels": None}})
+    yield
+
+
+def _end(ns, index, code):
+    (name,) = (name for name in ns.names("Pod") if name.startswith(f"work-{index}-"))
+    ns.patch("Pod", name, {"metadata": {"annotations": steering(run_for="1s", exit_code=code)}})
+
+
+def job_gives_up_indexes_until_they_are_too_many(ns):
+    policy = {"rules": [{"action": "FailIndex", "onExitCodes": {"operator": "NotIn", "values": [1]}}]}
+    limits = {"backoffLimitPerIndex": 3, "maxFailedIndexes": 1, "podFailurePolicy": policy}
+    ns.create(job("work", ENDLESS, completionMode="Indexed", completions=4, parallelism=4, **limits))
+    yield
+    for index, code in ((0, 42), (1, 0), (2, 42)):
+        _end(ns, index, code)
+        yield 2
+
+
+def job_succeeds_by_a_count_of_indexes(ns):
+    policy = {"rules": [{"succeededIndexes": "0"}, {"succeededIndexes": "1-2", "succeededCount": 1}]}
+    ns.create(job("work", ENDLESS, completionMode="Indexed", completions=3, parallelism=3, successPolicy=policy))
+    ns.create(job("all", completionMode="Indexed", completions=2, successPolicy={"rules": [{"succeededCount": 2}]}))
+    yield 5
+    _end(ns, 2, 0)
+    yield 2
+
+
+def cron_jobs_heed_suspension_and_the_run_before(ns):
+    def patch_all(*patch):
+        for name in ns.names("CronJob"):
+            ns.patch("CronJob", name, *patch)
+
+    ns.create(cron_job("asleep", "@yearly", ENDLESS, suspend=True))
+    for policy in ("Allow", "Forbid", "Replace"):
+        ns.create(cron_job(policy.lower(), "@yearly", ENDLESS, concurrencyPolicy=policy))
+    patch_all({"status": {"lastScheduleTime": "2020-01-01T00:00:00Z"}}, "status")
+    yield
+    patch_all({"spec": {"schedule": "1 0 1 1 *"}})
+    yield
+    patch_all({"metadata": {"labels": {"touched": "yes"}}})
+    yield 1

@@ -68,3 +68,48 @@ def autoscaler_scales_by_usage(ns):
     yield
     ns.create(autoscaler("web", utilization("memory", 20), maxReplicas=3))
     yield 15
+
+
+def quota_follows_objects_of_every_sort(ns):
+    counted = ("secrets", "services", "services.nodeports", "services.loadbalancers", "replicationcontrollers")
+    hard = dict.fromkeys((*counted, "resourcequotas", "requests.example.com/dongle", "count/jobs.batch"), "5")
+    ns.create(of_kind("ResourceQuota", "team", spec={"hard": hard}))
+    yield
+    for scope in ("Terminating", "NotTerminating", "NotBestEffort"):
+        ns.create(of_kind("ResourceQuota", scope.lower(), spec={"hard": {"pods": "5"}, "scopes": [scope]}))
+    yield
+    dongle = manifests.container() | {"resources": {"limits": {"example.com/dongle": "2", "cpu": "1"}}}
+    objects = [
+        of_kind("Secret", "password"),
+        of_kind("Service", "web", spec={"type": "LoadBalancer", "ports": [{"port": 80}]}),
+        workload("ReplicationController", "web", replicas=0),
+        manifests.pod("dongle", containers=[dongle], schedulerName="none"),
+        manifests.pod("brief", activeDeadlineSeconds=86400),
+    ]
+    for each in objects:
+        ns.create(each)
+    yield
+    for each in objects:
+        ns.delete(each["kind"], each["metadata"]["name"])
+    yield
+
+
+def replica_failure_ends_when_the_pods_fit_the_quota(ns):
+    ns.create(of_kind("ResourceQuota", "team", spec={"hard": {"pods": "1"}}))
+    yield
+    ns.create(workload("ReplicationController", "web"))
+    yield
+    for replicas in (2, 1):
+        ns.patch("ReplicationController", "web", {"spec": {"replicas": replicas}}, "scale")
+        yield
+
+
+def budget_forgets_a_disruption_whose_pod_is_gone(ns):
+    ns.create(workload("StatefulSet", "db"))
+    yield
+    ns.create(_budget("db", "db", minAvailable=0))
+    yield
+    ns.patch("PodDisruptionBudget", "db", {"status": {"disruptedPods": {"absent": "2100-01-01T00:00:00Z"}}}, "status")
+    yield
+    ns.patch("PodDisruptionBudget", "db", {"spec": {"minAvailable": None, "maxUnavailable": 0}})
+    yield

@@ -48,3 +48,39 @@ def endpoints_made_by_hand_are_mirrored(ns):
     yield
     ns.delete("Endpoints", "outside")
     yield
+
+
+def endpoints_follow_a_services_ports_and_type(ns):
+    ns.create(_web_pod("web"))
+    yield
+    ports = [{"name": protocol.lower(), "port": 53, "protocol": protocol} for protocol in ("TCP", "UDP")]
+    ns.create(_service("web", type="ExternalName", externalName="example.com", ports=ports))
+    yield
+    ns.patch("Service", "web", {"spec": {"type": "NodePort", "externalName": None}})
+    yield
+    ns.patch("Service", "web", {"spec": {"ports": ports[1:]}})
+    yield
+    ns.patch("Service", "web", {"spec": {"type": "ExternalName", "externalName": "example.com"}})
+    yield
+
+
+def mirror_follows_its_endpoints_until_it_is_told_to_skip_them(ns):
+    ns.create(_service("outside", selector=None))
+    ports = [{"name": "http", "port": 80}]
+    ns.create(of_kind("Endpoints", "outside", subsets=[{"addresses": [{"ip": "192.0.2.7"}], "ports": ports}]))
+    yield
+    subset = {"addresses": [{"ip": "2001:db8::1"}], "notReadyAddresses": [{"ip": "192.0.2.8"}], "ports": ports}
+    ns.patch("Endpoints", "outside", {"subsets": [subset], "metadata": {"labels": {"team": "a"}}})
+    yield
+    ns.patch("Endpoints", "outside", {"metadata": {"labels": {"endpointslice.kubernetes.io/skip-mirror": "true"}}})
+    yield
+
+
+def deleted_endpoints_come_back(ns):
+    ns.create(_web_pod("web"))
+    yield
+    ns.create(_service("web"))
+    yield
+    ns.delete("Endpoints", "web")
+    ns.delete("EndpointSlice", *ns.names("EndpointSlice"))
+    yield 1

@@ -171,3 +171,72 @@ def failed_pods_are_replaced(ns):
     for name in ns.names("Pod"):
         ns.patch("Pod", name, {"spec": {"activeDeadlineSeconds": 1}})
     yield 2
+
+
+def conditions_of_others_stay_except_in_a_stateful_set(ns):
+    kinds = ("Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet")
+    for kind in kinds:
+        ns.create(workload(kind, kind.lower()))
+    yield
+    for kind in kinds:
+        status = {"conditions": [{"type": "Audited", "status": "True"}], "observedGeneration": 0}
+        ns.patch(kind, kind.lower(), {"status": status}, "status")
+    yield
+
+
+def deployment_takes_over_a_replica_set_and_rolls_it_out(ns):
+    ns.create(with_metadata(workload("ReplicaSet", "web", replicas=2), labels={"app": "web"}))
+    yield
+    ns.patch("ReplicaSet", "web", {"metadata": {"annotations": {"deployment.kubernetes.io/revision": "41"}}})
+    ns.create(workload("Deployment", "web", template("web", {"version": "2"}), replicas=2))
+    yield
+
+
+def stateful_set_halts_its_scaling_while_a_pod_is_unready(ns):
+    def make(ready):
+        ns.patch("Pod", "db-0", {"metadata": {"annotations": steering(ready=ready)}})
+
+    ns.create(workload("StatefulSet", "db"))
+    yield
+    for replicas in (3, 1):
+        make("false")
+        yield
+        ns.patch("StatefulSet", "db", {"spec": {"replicas": replicas}}, "scale")
+        yield
+        make("true")
+        yield
+
+
+def stateful_set_restores_pods_on_their_side_of_the_partition(ns):
+    ns.create(workload("StatefulSet", "db", replicas=2, updateStrategy={"rollingUpdate": {"partition": 1}}))
+    yield
+    ns.patch("StatefulSet", "db", new_image("app:2"))
+    yield
+    for name in ns.names("Pod"):
+        ns.delete("Pod", name)
+        yield
+    ns.patch("StatefulSet", "db", new_image("app:1"))
+    yield
+
+
+def daemon_set_is_rolled_back_and_replaces_a_failed_pod(ns):
+    ns.create(workload("DaemonSet", "agent"))
+    yield
+    ns.patch("DaemonSet", "agent", {"spec": {"template": template("agent", NEVER_READY)}})
+    yield
+    ns.patch("DaemonSet", "agent", {"spec": {"template": {"metadata": {"annotations": None}}}})
+    yield 2
+    (name,) = (pod["metadata"]["name"] for pod in ns.list("Pod") if pod["spec"]["nodeName"] == "a")
+    ns.patch("Pod", name, {"spec": {"activeDeadlineSeconds": 1}})
+    yield 2
+
+
+def deleted_revisions_are_made_again(ns):
+    for kind in ("StatefulSet", "DaemonSet"):
+        ns.create(workload(kind, kind.lower()))
+    yield
+    for name in ns.names("ControllerRevision"):
+        ns.delete("ControllerRevision", name)
+    # Upstream's StatefulSet controller does not watch revisions.
+    ns.patch("StatefulSet", "statefulset", {"metadata": {"labels": {"touched": "yes"}}})
+    yield
