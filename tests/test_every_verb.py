@@ -1,4 +1,4 @@
-"""An object of every kind goes through every verb, on both servers, and all of each answer but managedFields is compared."""
+"""An object of every kind goes through every verb, on both servers, and the whole answers are compared."""
 
 import orjson
 import pytest
@@ -71,7 +71,7 @@ STORED = [
 
 @pytest.mark.parametrize("manifest", STORED, ids=mutations.title)
 def test_an_object_lives_as_on_the_real_server(reference_server, ours, manifest):
-    scenario = {"steps": list(life(manifest))}
+    scenario = {"steps": list(life(manifest)), "managedFields": True}
     answers, report = conformance.Play(Compact(reference_server.kubeconfig), {}, scenario).run(None)
     assert not report, report
     assert answers[0]["code"] == 201, answers[0]

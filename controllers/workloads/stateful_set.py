@@ -118,9 +118,11 @@ class StatefulSetController(PodOwner):
     async def _mend(self, this: Pass) -> None:
         """Restore each pod's identity labels, and apply the retention policy to its claims."""
         for ordinal, pod in this.members.items():
-            if not _identity(this.owner, ordinal).items() <= meta.labels(pod).items():
+            if mislabelled := not _identity(this.owner, ordinal).items() <= meta.labels(pod).items():
                 await patch_metadata(self.client, PODS, pod, labels=_identity(this.owner, ordinal))
-            await self._own_claims(this.owner, pod, condemned=ordinal not in this.ordinals)
+            reowned = await self._own_claims(this.owner, pod, condemned=ordinal not in this.ordinals)
+            if (mislabelled or reowned) and ordinal in this.ordinals:
+                await self.events.normal(this.owner, "SuccessfulUpdate", self.describe("update", this.owner, pod))
 
     async def _fill(self, this: Pass) -> bool:
         """Whether the later steps may go on."""
@@ -163,6 +165,7 @@ class StatefulSetController(PodOwner):
             created := await self.create_pod(this.owner, pod)
         ):
             this.members[ordinal] = created
+            await self._own_claims(this.owner, created, condemned=False)
 
     async def _create_claims(self, owner: Object, pod_name: str) -> bool:
         """Whether they are fit for a new pod."""
@@ -182,7 +185,9 @@ class StatefulSetController(PodOwner):
             await self.events.normal(owner, "SuccessfulCreate", f"{deed} {where} success")
         return True
 
-    async def _own_claims(self, owner: Object, pod: Object, *, condemned: bool) -> None:
+    async def _own_claims(self, owner: Object, pod: Object, *, condemned: bool) -> bool:
+        """Whether any of them had to change."""
+        changed = False
         for _, wanted in stateful_claims.claims_for(owner, meta.name(pod)):
             if claim := self.client.find(PERSISTENT_VOLUME_CLAIMS, meta.key(wanted)):
                 owners = stateful_claims.owners_of(claim, owner, pod, condemned=condemned)
@@ -190,6 +195,8 @@ class StatefulSetController(PodOwner):
                     await self.client.update(
                         PERSISTENT_VOLUME_CLAIMS, meta.with_metadata(claim, ownerReferences=owners)
                     )
+                    changed = True
+        return changed
 
     async def _report(self, this: Pass, collisions: int) -> None:
         owner, members = this.owner, self.controlled(PODS, this.owner)

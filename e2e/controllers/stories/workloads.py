@@ -91,11 +91,12 @@ def stateful_set_updates_on_delete(ns):
 
 
 def stateful_set_takes_its_claims_along(ns):
-    spec = {
-        "volumeClaimTemplates": [{"metadata": {"name": "data"}, "spec": claim_spec("local")}],
-        "persistentVolumeClaimRetentionPolicy": {"whenDeleted": "Delete", "whenScaled": "Delete"},
-    }
-    ns.create(workload("StatefulSet", "db", replicas=2, podManagementPolicy="Parallel", **spec))
+    claims = [{"metadata": {"name": "data"}, "spec": claim_spec("local")}]
+    ns.create(workload("StatefulSet", "db", replicas=2, podManagementPolicy="Parallel", volumeClaimTemplates=claims))
+    yield
+    # With this policy from the start, upstream races the scheduler for each claim, and its events tell who won.
+    policy = {"whenDeleted": "Delete", "whenScaled": "Delete"}
+    ns.patch("StatefulSet", "db", {"spec": {"persistentVolumeClaimRetentionPolicy": policy}})
     yield
     ns.patch("StatefulSet", "db", {"spec": {"replicas": 1}})
     yield
@@ -217,17 +218,19 @@ def stateful_set_restores_pods_on_their_side_of_the_partition(ns):
         yield
     ns.patch("StatefulSet", "db", new_image("app:1"))
     yield
+    ns.patch("Pod", "db-0", {"metadata": {"labels": {"statefulset.kubernetes.io/pod-name": None}}})
+    yield
 
 
-def daemon_set_is_rolled_back_and_replaces_a_failed_pod(ns):
+def daemon_set_is_rolled_back_and_replaces_failed_pods(ns):
     ns.create(workload("DaemonSet", "agent"))
     yield
     ns.patch("DaemonSet", "agent", {"spec": {"template": template("agent", NEVER_READY)}})
     yield
     ns.patch("DaemonSet", "agent", {"spec": {"template": {"metadata": {"annotations": None}}}})
     yield 2
-    (name,) = (pod["metadata"]["name"] for pod in ns.list("Pod") if pod["spec"]["nodeName"] == "a")
-    ns.patch("Pod", name, {"spec": {"activeDeadlineSeconds": 1}})
+    for name in ns.names("Pod"):
+        ns.patch("Pod", name, {"spec": {"activeDeadlineSeconds": 1}})
     yield 2
 
 

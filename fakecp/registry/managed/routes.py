@@ -19,7 +19,6 @@ _UNDONE = {
     ("customresourcedefinitions.apiextensions.k8s.io", "status"): _ONLY_STATUS,
     ("flowschemas.flowcontrol.apiserver.k8s.io", "status"): _ONLY_STATUS,
     ("prioritylevelconfigurations.flowcontrol.apiserver.k8s.io", "status"): _ONLY_STATUS,
-    ("resourceclaims.resource.k8s.io", "status"): _ONLY_STATUS,
     ("validatingadmissionpolicies.admissionregistration.k8s.io", "status"): _ONLY_STATUS,
     ("volumeattachments.storage.k8s.io", "status"): _ONLY_STATUS,
     ("certificatesigningrequests.certificates.k8s.io", ""): ("spec", "status"),
