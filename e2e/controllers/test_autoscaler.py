@@ -33,7 +33,7 @@ def test_load_scales_up_and_calm_scales_down_five_minutes_later(fake_cluster, we
     fake_cluster.clock.advance(hours=1)
     assert web.get(HPA, "web")["status"]["currentMetrics"][0]["resource"]["current"]["averageUtilization"] == 50
     use(web, cpu_usage="200m")
-    fake_cluster.clock.advance(hours=1)
+    fake_cluster.clock.advance(minutes=30)
     assert replicas(web) == 4
     assert web.conditions(HPA, "web")["ScalingLimited"] == ("True", "TooManyReplicas")
     use(web, cpu_usage="5m")

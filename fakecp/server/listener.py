@@ -17,9 +17,39 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from fakecp.api.errors import UsageError
 
 MAX_HEAD_BYTES = 2**20
+MAX_JOINED_BYTES = 2**16
 OPEN_FILES = 10_000
 KEEP_ALIVE_SECONDS = 3600
 """Longer than any client keeps an idle connection, so that none writes into one that is being closed."""
+
+
+class _Corked:
+    """Sends a reply's head along with its body. Waking the client twice costs more than a GET does."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport, self._head = transport, b""
+        self.is_closing = transport.is_closing
+
+    def write(self, data: bytes) -> None:
+        if not self._head and data.startswith(b"HTTP/1.1 20"):
+            self._head = data
+            # For a stream, whose body comes later.
+            asyncio.get_running_loop().call_soon(self._flush)
+        elif len(data) < MAX_JOINED_BYTES:
+            data, self._head = self._head + data, b""
+            self._transport.write(data)
+        else:
+            self._flush()
+            self._transport.write(data)
+
+    def close(self) -> None:
+        self._flush()
+        self._transport.close()
+
+    def _flush(self) -> None:
+        head, self._head = self._head, b""
+        if head and not self.is_closing():
+            self._transport.write(head)
 
 
 class _Connection(HttpToolsProtocol):
@@ -30,6 +60,7 @@ class _Connection(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self._corked = cast(asyncio.Transport, _Corked(transport))
         certificate = transport.get_extra_info("ssl_object").getpeercert(binary_form=True)
         self.app_state = {"hang_up": transport.abort, "transport": transport, "certificate": certificate}
 
@@ -50,6 +81,8 @@ class _Connection(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         self._head_bytes = None
         super().on_headers_complete()
+        if self.cycle and self.cycle.transport is self.transport:
+            self.cycle.transport = self._corked
 
 
 def _web_socket(**arguments: Any) -> asyncio.Protocol:

@@ -26,7 +26,7 @@ INGRESS_CLASS = {
 async def seed(seeder: Seeder, *, enforcing: bool, single_node: bool) -> None:
     now = seeder.clock.timestamp()
     seeder.plant(establishing.established(crd, now) for crd in _definitions(seeder.openshift_rules, enforcing))
-    configuration = singletons.objects(seeder.entropy.uid(), now, single_node=single_node)
+    configuration = singletons.objects(seeder.entropy.uid(), now, seeder.service_range, single_node=single_node)
     seeder.plant([*configuration, *sccs.objects(), *policy.objects()])
     if enforcing:
         seeder.plant([*singletons.cluster_operators(), INGRESS_CLASS])

@@ -1,6 +1,7 @@
 """The configuration objects that operators read, in their defaulted form."""
 
 from collections.abc import Iterator
+from ipaddress import IPv4Network
 
 from fakecp.api.meta import Object
 from fakecp.openshift import DEFAULT_DOMAIN, VERSION
@@ -9,7 +10,6 @@ from fakecp.openshift.seeds import feature_sets
 NETWORK = {
     "networkType": "OVNKubernetes",
     "clusterNetwork": [{"cidr": "10.128.0.0/14", "hostPrefix": 23}],
-    "serviceNetwork": ["10.96.0.0/16"],
 }
 CAPABILITIES = ["ImageRegistry", "Ingress", "OperatorLifecycleManager", "Storage"]
 """The optional parts of OpenShift of which something is here."""
@@ -29,11 +29,12 @@ CLUSTER_OPERATORS = (
 OPERATOR = {"managementState": "Managed", "logLevel": "Normal", "operatorLogLevel": "Normal"}
 
 
-def objects(cluster_id: str, now: str, *, single_node: bool) -> Iterator[Object]:
+def objects(cluster_id: str, now: str, services: IPv4Network, *, single_node: bool) -> Iterator[Object]:
     platform = {"platformSpec": {"type": "None"}}
     yield _object("config", "Infrastructure", platform, status=_infrastructure_status(single_node))
     yield _object("config", "ClusterVersion", {"clusterID": cluster_id}, name="version", status=_version_status(now))
-    yield _object("config", "Network", NETWORK, status=NETWORK | {"clusterNetworkMTU": 1400})
+    network = NETWORK | {"serviceNetwork": [str(services)]}
+    yield _object("config", "Network", network, status=network | {"clusterNetworkMTU": 1400})
     yield _object("config", "APIServer", {"audit": {"profile": "Default"}})
     yield _object("config", "FeatureGate", {}, status=feature_sets.status({}))
     yield _object("config", "Ingress", {"domain": DEFAULT_DOMAIN})
@@ -43,7 +44,7 @@ def objects(cluster_id: str, now: str, *, single_node: bool) -> Iterator[Object]
     yield _object("operator", "Storage", OPERATOR)
     yield _object("operator", "KubeControllerManager", OPERATOR | {"useMoreSecureServiceCA": False})
     resolvers = {"policy": "Sequential", "upstreams": [{"type": "SystemResolvConf", "port": 53}]}
-    status = {"clusterDomain": "cluster.local", "clusterIP": "10.96.0.10"}
+    status = {"clusterDomain": "cluster.local", "clusterIP": str(services[10])}
     yield _object("operator", "DNS", OPERATOR | {"upstreamResolvers": resolvers}, name="default", status=status)
 
 
