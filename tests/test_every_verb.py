@@ -60,13 +60,40 @@ def life(manifest):
     yield {"delete": one}
 
 
-WRITTEN_BY_THE_SERVER = {"FlowSchema"}
-"""The real server gives it the condition `Dangling` a moment later. docs/compatibility.md lists the difference."""
-STORED = [
-    each
-    for each in mutations.manifests()
-    if "watch" in entries(each)[0]["verbs"] and each["kind"] not in WRITTEN_BY_THE_SERVER
+def named(group, kind, **fields):
+    return {"apiVersion": f"{group}.k8s.io/v1", "kind": kind, "metadata": {"name": "$ns"}} | fields
+
+
+RULE = {"apiGroups": ["$ns.example.com"], "resources": ["things"]}
+MATCH = [RULE | {"apiVersions": ["v1"], "operations": ["CREATE"]}]
+HOOK = {
+    "name": "a.example.com",
+    "clientConfig": {"service": {"namespace": "$ns", "name": "absent"}},
+    "rules": MATCH,
+    "sideEffects": "None",
+    "admissionReviewVersions": ["v1"],
+}
+POLICY = {"matchConstraints": {"resourceRules": MATCH}, "validations": [{"expression": "true"}]}
+BINDING = {"policyName": "$ns", "validationActions": ["Warn"]}
+GRANT = {"roleRef": {"kind": "ClusterRole", "name": "$ns"}, "subjects": [{"kind": "User", "name": "$ns"}]}
+MANIFESTS = [
+    *mutations.manifests(),
+    *(named("rbac.authorization", kind, rules=[RULE | {"verbs": ["get"]}]) for kind in ("Role", "ClusterRole")),
+    *(named("rbac.authorization", kind, **GRANT) for kind in ("RoleBinding", "ClusterRoleBinding")),
+    named("admissionregistration", "MutatingWebhookConfiguration", webhooks=[HOOK]),
+    named("admissionregistration", "ValidatingWebhookConfiguration", webhooks=[HOOK]),
+    named("admissionregistration", "ValidatingAdmissionPolicy", spec=POLICY),
+    named("admissionregistration", "ValidatingAdmissionPolicyBinding", spec=BINDING),
 ]
+WRITTEN_BY_THE_SERVER = {"APIService", "CustomResourceDefinition", "FlowSchema"}
+"""The real server writes their status a moment later, so its answers vary."""
+STORED = [each for each in MANIFESTS if each["kind"] not in WRITTEN_BY_THE_SERVER]
+
+
+def test_no_stored_kind_is_forgotten():
+    served = [entry for listed in builtin.table("resources").values() for entry in listed]
+    kinds = {entry["kind"] for entry in served if "watch" in entry["verbs"]}
+    assert kinds - {each["kind"] for each in STORED} == WRITTEN_BY_THE_SERVER
 
 
 @pytest.mark.parametrize("manifest", STORED, ids=mutations.title)
