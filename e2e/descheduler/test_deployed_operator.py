@@ -79,3 +79,14 @@ def test_the_built_in_operator_stands_back_while_that_deployment_exists(fake_clu
     assert operator.pods() == []
     fake_cluster.delete("deployment/descheduler-operator", namespace=NAMESPACE)
     assert len(operator.pods()) == 1
+
+
+def test_an_account_without_rights_may_read_the_authentication_config_as_the_real_operator_does(fake_cluster):
+    asked = {"verb": "get", "resource": "configmaps", "namespace": "kube-system"}
+
+    def may_read(name):
+        spec = {"user": "someone", "groups": ["system:authenticated"], "resourceAttributes": asked | {"name": name}}
+        answer = fake_cluster.request("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", {"spec": spec})
+        return answer["status"]["allowed"]
+
+    assert (may_read("extension-apiserver-authentication"), may_read("other")) == (True, False)
