@@ -120,3 +120,34 @@ def test_only_a_large_reply_is_compressed(real, ours, accept, size, offer, is_co
         wanted = ("gzip", "Accept-Encoding") if is_compressed else (None, None)
         assert (headers["Content-Encoding"], headers["Vary"]) == wanted
         assert b"x" * size in (gzip.decompress(body) if is_compressed else body)
+
+
+def test_every_type_without_fields_of_its_own_can_be_read_and_written():
+    seen, waiting = (
+        set(),
+        [
+            builtin.struct(each["type"])
+            for listed in builtin.table("resources").values()
+            for each in listed
+            if each.get("type")
+        ],
+    )
+    while waiting:
+        if (node := waiting.pop()) not in seen:
+            seen.add(node)
+            waiting += (
+                [node.element]
+                if node.type in ("array", "map")
+                else [each.node for each in node.fields.values() if each.proto]
+            )
+    leaves = {node.type for node in seen} - {"object", "array", "map"}
+    assert leaves - {"bool", "int32", "int64", "float64", *protobuf_writing._CONTENTS} == set()
+    unions = {name for name in leaves if name.startswith("JSONSchemaPropsOr")}
+    assert leaves - {*unions, *protobuf._SCALARS, *protobuf._MESSAGES} == set()
+
+
+def test_a_definition_keeps_its_status_subresource():
+    name = "io.k8s.apiextensions-apiserver.pkg.apis.apiextensions.v1.CustomResourceDefinition"
+    written = protobuf_writing.message(name, {"spec": {"versions": [{"subresources": {"status": {}}}]}})
+    read = protobuf.decode(builtin.struct(name), protobuf_writing.envelope("v1", "CustomResourceDefinition", written))
+    assert read["spec"]["versions"][0]["subresources"] == {"status": {}}

@@ -136,4 +136,5 @@ _MESSAGES: dict[str, Callable[[dict[int, Any]], Any]] = {
     "RawExtension": _embedded_json,
     "FieldsV1": _embedded_json,
     "JSON": _embedded_json,
+    "CustomResourceSubresourceStatus": lambda _: {},
 }

@@ -186,6 +186,7 @@ _CONTENTS: dict[str, Callable[[Any], bytes]] = {
     "RawExtension": _embedded_json,
     "FieldsV1": _embedded_json,
     "JSON": _embedded_json,
+    "CustomResourceSubresourceStatus": lambda _: b"",
     "JSONSchemaPropsOrArray": _schema_or_list,
     "JSONSchemaPropsOrStringArray": _schema_or_list,
     "JSONSchemaPropsOrBool": _schema_or_bool,
