@@ -244,3 +244,4 @@ def test_the_preset_kind_has_running_system_pods(fake_cluster):
     control_plane = ["etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"]
     assert labels == sorted([*control_plane, *2 * ["kindnet", "kube-dns", "kube-proxy"]])
     assert {pod["status"]["phase"] for pod in pods} == {"Running"}
+    assert fake_cluster.get("node/master-0")["spec"]["taints"][0]["key"] == "node-role.kubernetes.io/control-plane"

@@ -13,12 +13,12 @@ MANAGEMENT_CORES = "management.workload.openshift.io/cores"
 
 
 def objects(config: Config, preset: Preset) -> Iterator[Object]:
-    roles = ("control-plane", "master", "worker") if preset.single_node else ("control-plane", "master")
+    roles = ("control-plane", preset.control_plane_role, *(["worker"] if preset.single_node else []))
     control_plane = NodePool(
         "master",
         preset.control_plane_nodes,
         labels={ROLE + role: "" for role in roles},
-        taints=[] if preset.single_node else [{"key": f"{ROLE}master", "effect": "NoSchedule"}],
+        taints=[] if preset.single_node else [{"key": ROLE + preset.control_plane_role, "effect": "NoSchedule"}],
     )
     # A dump brings its own nodes.
     count = config.nodes if config.nodes is not None else 0 if config.load else preset.workers

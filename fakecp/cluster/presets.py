@@ -18,6 +18,8 @@ class Preset:
     additions: tuple[Extension, ...]
     workers: int = 3
     control_plane_nodes: int = 0
+    control_plane_role: str = "master"
+    """Names the taint of those nodes. OpenShift still has the old word."""
     single_node: bool = False
     """One node is both control plane and worker, with workload partitioning."""
 
@@ -28,7 +30,11 @@ class Preset:
 PRESETS: dict[PresetName, Preset] = {
     "default": Preset((openshift(enforcing=False), DESCHEDULER)),
     "kubernetes": Preset((openshift(enforcing=False).dormant(), DESCHEDULER.dormant())),
-    "kind": Preset((openshift(enforcing=False).dormant(), DESCHEDULER.dormant(), SYSTEM_PODS), control_plane_nodes=1),
+    "kind": Preset(
+        (openshift(enforcing=False).dormant(), DESCHEDULER.dormant(), SYSTEM_PODS),
+        control_plane_nodes=1,
+        control_plane_role="control-plane",
+    ),
     "openshift": Preset((openshift(enforcing=True), DESCHEDULER), control_plane_nodes=3),
     "sno": Preset(
         (openshift(enforcing=True, single_node=True), DESCHEDULER), workers=0, control_plane_nodes=1, single_node=True

@@ -19,17 +19,17 @@ SYSTEM_PODS = Extension("system-pods", seed=_seed)
 
 def _objects(version: str) -> Iterator[Object]:
     for name in ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"):
-        image = f"registry.k8s.io/{name}:{'3.6.4-0' if name == 'etcd' else version}"
+        image = f"{name}:{'3.6.4-0' if name == 'etcd' else version}"
         spec = _pod_spec(name, image, "system-node-critical") | {"hostNetwork": True, "nodeName": CONTROL_PLANE_NODE}
         pod = _object("v1", "Pod", f"{name}-{CONTROL_PLANE_NODE}", {"component": name, "tier": "control-plane"}, spec)
         # As the mirror of a static pod, it needs no service account, and a drain passes it over.
         pod["metadata"]["annotations"] = {"kubernetes.io/config.mirror": name, "kubernetes.io/config.source": "file"}
         yield pod
-    for name, image in (("kube-proxy", f"registry.k8s.io/kube-proxy:{version}"), ("kindnet", "kindest/kindnetd")):
+    for name, image in (("kube-proxy", f"kube-proxy:{version}"), ("kindnet", "kindest/kindnetd")):
         spec = _pod_spec(name, image, "system-node-critical") | {"hostNetwork": True}
         yield from _workload("DaemonSet", name, {"k8s-app": name}, spec)
     dns = {"k8s-app": "kube-dns"}
-    spec = _pod_spec("coredns", "registry.k8s.io/coredns/coredns:v1.12.1", "system-cluster-critical")
+    spec = _pod_spec("coredns", "coredns/coredns:v1.12.1", "system-cluster-critical")
     yield from _workload("Deployment", "coredns", dns, spec, replicas=2)
     ports = [{"name": "dns", "port": 53, "protocol": "UDP"}, {"name": "dns-tcp", "port": 53, "protocol": "TCP"}]
     yield _object("v1", "Service", "kube-dns", dns, {"selector": dns, "ports": ports})
