@@ -45,7 +45,12 @@ def build(name, namespace, spec, status, patch, reason, **_):
     else:
         core.patch_namespaced_config_map(child_name, namespace, child, **APPLY)
     core.patch_namespaced_config_map(name, "kube-public", config_map(name, namespace), **APPLY)
-    patch.status["child"] = child_name
+    if BUG == "leaves-status-to-kopf":
+        # kopf notes the handler as done in one request, and writes the status in the next.
+        patch.status["child"] = child_name
+    else:
+        widget = ("example.com", "v1", namespace, "widgets", name)
+        client.CustomObjectsApi().patch_namespaced_custom_object_status(*widget, {"status": {"child": child_name}})
 
 
 def withdraw(name, **_):
