@@ -2,13 +2,17 @@ PYTHON ?= python3
 VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: run test lint vet tools bench conformance tables
+.PHONY: run test test-long lint vet tools bench conformance tables
 
 run: $(VENV)/.installed
 	$(VENV)/bin/fakecp up --kubeconfig fakecp.kubeconfig $(ARGS)
 
 test: $(VENV)/.installed-dev
-	$(VENV)/bin/pytest -n auto --dist loadfile -ra $(ARGS)
+	$(VENV)/bin/pytest -n auto --dist loadfile -ra -m 'not long' $(ARGS)
+
+# The stories on the real control plane, the JavaScript and Java clients, and the page at 1,000 pods.
+test-long: $(VENV)/.installed-dev tools
+	$(VENV)/bin/pytest -n auto --dist loadfile -ra -m long $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(VENV)/bin/ruff check .

@@ -12,7 +12,7 @@ from tools.conformance import Server
 
 MAPS = "/api/v1/namespaces/$ns/configmaps"
 TEXT = "<a> & \u2028 é \x07"
-MAP = {"metadata": {"name": "m", "labels": {"a": "b"}}, "data": {"a": TEXT, "b": ""}}
+MAP = {"metadata": {"name": "m", "labels": {"a": "b"}}, "data": {"b": "", "a": TEXT}}
 META = "application/json;v=v1;g=meta.k8s.io;as="
 PROTOBUF = {"Accept": "application/vnd.kubernetes.protobuf, */*"}
 REQUESTS = {

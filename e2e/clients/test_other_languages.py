@@ -10,6 +10,7 @@ import pytest
 from e2e import manifests
 from e2e.reaching.backends import Backend
 
+pytestmark = pytest.mark.long
 CLIENTS = [
     pytest.param("javascript", marks=pytest.mark.needs("node", "npm")),
     pytest.param("fabric8", marks=pytest.mark.needs("java", "javac", "mvn")),

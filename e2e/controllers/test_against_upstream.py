@@ -22,7 +22,10 @@ from fakecp.controllers.volumes import PROVISIONER_NAME
 from fakecp.testing.connection import Connection
 from tools import reference
 
-pytestmark = pytest.mark.needs("kube-apiserver", "kube-controller-manager", "kube-scheduler", "etcd")
+pytestmark = [
+    pytest.mark.long,
+    pytest.mark.needs("kube-apiserver", "kube-controller-manager", "kube-scheduler", "etcd"),
+]
 
 PATIENCE_SECONDS = 40
 STORIES_AT_ONCE = 10

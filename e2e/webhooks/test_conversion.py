@@ -35,10 +35,12 @@ def test_every_verb_works_in_the_version_that_is_not_stored(api, hooks, review):
     assert api(get=f"{widgets('v1')}/a")["body"]["spec"] == {"size": 1}
     assert api(merge=f"{widgets('v2')}/a", body={"spec": {"length": 2}})["body"]["spec"] == {"length": 2}
     assert api(merge=f"{widgets('v2')}/a/status", body={"status": {"ok": True}})["body"]["status"] == {"ok": True}
+    before = api(get=f"{widgets('v2')}/a")["body"]["metadata"]["resourceVersion"]
     api.made(widgets("v1"), widget("v1", "b", size=3))
     assert [item["spec"] for item in api(get=widgets("v2"))["body"]["items"]] == [{"length": 2}, {"length": 3}]
-    events = api(watch=widgets("v2"), events=2)["body"]
-    assert sorted(event["object"]["spec"]["length"] for event in events) == [2, 3]
+    # Without a version, the real server may answer 504 while its cache is behind.
+    (event,) = api(watch=f"{widgets('v2')}?resourceVersion={before}", events=1)["body"]
+    assert event["object"]["spec"] == {"length": 3}
     assert api(delete=f"{widgets('v2')}/a")["code"] == 200
     assert {sent["apiVersion"] for _, sent in hooks.calls if api.namespace in str(sent)} == {
         f"apiextensions.k8s.io/{review}"

@@ -76,6 +76,7 @@ def test_ten_failures_are_each_read_one_click_from_their_top_object(cluster, pag
     read_each_cause_after_one_click(page)
 
 
+@pytest.mark.long
 def test_the_ten_failures_are_found_among_1000_pods_on_100_nodes(page, visit, tmp_path):
     with serving(tmp_path / "kubeconfig", "--preset=kubernetes", "--nodes=100") as (cluster, link, _):
         cluster.apply(manifests.deployment("web", 1000))

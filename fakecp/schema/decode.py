@@ -169,7 +169,9 @@ def _map(node: Node) -> Decoder:
     def run(value: Any, unknown: list[str]) -> Object:
         if type(value) is not dict:
             raise _WrongType(value, node)
-        return {key: zero(node.element) if item is None else element(item, unknown) for key, item in value.items()}
+        # Go writes a map's keys in order.
+        entries = sorted(value.items())
+        return {key: zero(node.element) if item is None else element(item, unknown) for key, item in entries}
 
     return run
 

@@ -186,9 +186,9 @@ def conditions_of_others_stay_except_in_a_stateful_set(ns):
 
 
 def deployment_takes_over_a_replica_set_and_rolls_it_out(ns):
-    ns.create(with_metadata(workload("ReplicaSet", "web", replicas=2), labels={"app": "web"}))
+    revision = {"deployment.kubernetes.io/revision": "41"}
+    ns.create(with_metadata(workload("ReplicaSet", "web", replicas=2), labels={"app": "web"}, annotations=revision))
     yield
-    ns.patch("ReplicaSet", "web", {"metadata": {"annotations": {"deployment.kubernetes.io/revision": "41"}}})
     ns.create(workload("Deployment", "web", template("web", {"version": "2"}), replicas=2))
     yield
 
