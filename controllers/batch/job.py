@@ -29,7 +29,8 @@ class JobController(PodOwner):
     resource = JOBS
 
     def start(self) -> None:
-        self.context.manager.host(f"{self.context.worker.name}/strays", StrayPodReleaser, self.client)
+        worker = self.context.worker
+        worker.own(self.context.manager.host(f"{worker.name}/strays", StrayPodReleaser, self.client))
 
     def slot(self, pod: Object) -> Hashable:
         return indexes.of(pod)

@@ -19,7 +19,4 @@ class Sleeper(Controller[str]):
         if self._awake is None:
             factory: Factory = modules.resolve(self._entry.factory)
             self._awake = self.context.manager.host(self._entry.name, factory, self.client, self._entry.component)
-
-    def stop(self) -> None:
-        if self._awake:
-            self._awake.stop()
+            self.context.worker.own(self._awake)

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from fakecp.api.errors import Conflict
 from fakecp.api.meta import Object
 from fakecp.sdk.clock import Clock, Timer
-from fakecp.sdk.controller import Controller, Watch
+from fakecp.sdk.controller import Controller, Queue, Watch
 from fakecp.sdk.protocols import Cancel, Client
 
 KEYS_PER_TURN = 16
@@ -47,6 +47,7 @@ class Worker:
         self._failures: dict[Hashable, int] = {}
         self._reported: dict[Hashable, str] = {}
         self._watches: list[Cancel] = []
+        self._owned: list[Queue] = []
         self._task: asyncio.Task[None] | None = None
         self._stopped = False
 
@@ -80,6 +81,9 @@ class Worker:
     def enqueue_at(self, key: Hashable, when: float) -> None:
         self._cancel_timer(key)
         self._timers[key] = self._clock.call_at(when, functools.partial(self.enqueue, key))
+
+    def own(self, other: Queue) -> None:
+        self._owned.append(other)
 
     def retry_failed(self) -> None:
         """Do not wait for the back-off: what caused the failures may be gone."""
@@ -118,6 +122,8 @@ class Worker:
         self._cancel_task()
         self._manager.mark_idle(self)
         self.controller.stop()
+        while self._owned:
+            self._owned.pop().stop()
 
     def _cancel_watches(self) -> None:
         while self._watches:

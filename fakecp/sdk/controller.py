@@ -84,6 +84,9 @@ class Queue(Protocol):
 
     def retry_failed(self) -> None: ...
 
+    def own(self, other: Queue) -> None:
+        """Stop a controller that this one has started when this one ends or is replaced."""
+
     def stop(self) -> None: ...
 
 
