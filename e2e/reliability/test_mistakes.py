@@ -94,3 +94,8 @@ def test_files_in_the_working_folder_shadow_no_module_of_the_server(tmp_path, mo
     monkeypatch.chdir(tmp_path)
     with fakecp.Cluster(nodes=1) as cluster:
         assert "name: worker-0" in cluster.export()
+
+
+def test_an_empty_dump_is_refused(tmp_path, refusal):
+    (tmp_path / "cluster.yaml").write_text("# nothing\n")
+    assert "cluster.yaml holds no objects" in refusal(f"--load={tmp_path}/cluster.yaml")

@@ -27,7 +27,8 @@ async def load_file(plane: ControlPlane, path: Path) -> None:
 
     if path.is_file() and (megabytes := path.stat().st_size // 10**6):
         progress.tell(f"reading {megabytes} MB from {path}")
-    objects = manifests.load(path)
+    if not (objects := manifests.load(path)):
+        raise UsageError(f"{path} holds no objects: did the command that made it fail?")
     try:
         await load(plane, objects)
     except UsageError as error:
