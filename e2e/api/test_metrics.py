@@ -45,6 +45,8 @@ def test_requests_are_counted_as_the_real_server_counts_them(reference_server, f
     assert all(("code", "403") not in labels for labels in real)
 
 
+# On a server of its own: a watch outlives a reset, and another test's client may not have hung up yet.
+@pytest.mark.fake_cluster(nodes=0, controllers="none", seed=7)
 def test_an_open_watch_is_shown_and_a_reset_clears_the_counts(fake_cluster):
     play = Play(Server(fake_cluster.kubeconfig), {}, {})
     with contextlib.closing(play.server.send("GET", "/api/v1/configmaps?watch=true", {}, None)) as link:

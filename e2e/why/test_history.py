@@ -22,8 +22,8 @@ def test_each_write_has_its_author_and_its_diff_even_after_the_deletion(fake_clu
         CoreV1Api(ada).patch_namespaced_config_map("a", "default", {"data": {"size": "2", "file": "x\nY\nz"}})
     fake_cluster.delete("configmap/a")
     assert writes(fake_cluster, "cm/a") == [
-        ("created", "admin", ['+ data.size: "1"', '+ data.file: "x\\ny\\nz"']),
-        ("changed", "ada", ['~ data.size: "1" -> "2"', '- data.file: "y"', '+ data.file: "Y"']),
+        ("created", "admin", ['+ data.file: "x\\ny\\nz"', '+ data.size: "1"']),
+        ("changed", "ada", ['- data.file: "y"', '+ data.file: "Y"', '~ data.size: "1" -> "2"']),
         ("deleted", "admin", []),
     ]
     assert fake_cluster.why("cm/a")["cause"] == "configmap default/a is gone: admin deleted it"
