@@ -11,20 +11,8 @@ from kubernetes.client import ApiException, CoreV1Api
 
 import fakecp
 from e2e import manifests
+from e2e.controllers.objects import WIDGET_DEFINITION
 
-WIDGETS = {
-    "apiVersion": "apiextensions.k8s.io/v1",
-    "kind": "CustomResourceDefinition",
-    "metadata": {"name": "widgets.example.com"},
-    "spec": {
-        "group": "example.com",
-        "scope": "Namespaced",
-        "names": {"kind": "Widget", "plural": "widgets"},
-        "versions": [
-            {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": {"type": "object"}}}
-        ],
-    },
-}
 SERVICE = {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "web"}}
 SERVICE["spec"] = {"type": "NodePort", "selector": {"app": "web"}, "ports": [{"port": 80}]}
 QUOTA = {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "q"}, "spec": {"hard": {"pods": "1"}}}
@@ -35,7 +23,7 @@ DOINGS = {
     "undeploy": lambda c: c.delete("deployment/web"),
     "crash": lambda c: c.apply(CRASHING),
     "hog": lambda c: c.apply(manifests.pod("hog", {"fakecp.test/memory-usage": "16Gi"})),
-    "define": lambda c: c.apply(WIDGETS),
+    "define": lambda c: c.apply(WIDGET_DEFINITION),
     "quota": lambda c: c.apply(QUOTA),
     "namespace": lambda c: c.apply(manifests.namespace("shop")),
     "deschedule": lambda c: c.apply(manifests.kube_descheduler(profiles=["AffinityAndTaints"])),
