@@ -26,11 +26,6 @@ class Process:
     on_terminate: Callable[[Callable[[], None]], None] = lambda handler: None
     """Names what SIGTERM does. The container then ends when the program exits, or when its grace period is over."""
 
-    def pass_probe(self) -> None:
-        """All probes pass from now on."""
-        for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
-            self.report_probe(probe, None)
-
     @property
     def arguments(self) -> list[str]:
         """Without the command itself."""
