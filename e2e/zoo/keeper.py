@@ -26,6 +26,7 @@ BUGS = {
     ("kopf", "random-child-name"): "lost-reply:patch:configmaps:1",
     ("kopf", "cleans-up-on-the-event"): "compact:delete:widgets:1",
     ("kopf", "leaves-status-to-kopf"): "kill:patch:widgets:2",
+    ("kopf", "trusts-kopf-to-go-on"): "lost-reply:patch:widgets:1",
     ("go", "counts-in-its-cache"): "lag:create:configmaps:1",
     ("go", "ignores-conflicts"): "conflict:update:widgets/status:2",
     ("go", "reports-before-it-works"): "kill:update:widgets/status:1",

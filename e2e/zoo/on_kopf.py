@@ -53,6 +53,14 @@ def build(name, namespace, spec, status, patch, reason, **_):
         client.CustomObjectsApi().patch_namespaced_custom_object_status(*widget, {"status": {"child": child_name}})
 
 
+@kopf.on.event("widgets", when=lambda **_: BUG != "trusts-kopf-to-go-on")
+def go_on(patch, **_):
+    """kopf skips the handlers while a patch is left over, and counts on that patch to bring another event. After a lost
+    reply it is in place already and brings none, so touch the object. kopf takes this annotation off again."""
+    if patch.fns:
+        patch.metadata.annotations["kopf.zalando.org/touch-dummy"] = secrets.token_hex(4)
+
+
 def withdraw(name, **_):
     with contextlib.suppress(client.exceptions.NotFoundException):
         core.delete_namespaced_config_map(name, "kube-public")
