@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import http.client
 import json
 import ssl
 import threading
+import time
 import urllib.parse
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from websockets.asyncio.client import ClientConnection
 
 TIMEOUT_SECONDS = 600
+SPARE_SECONDS = 60
+"""The server may have closed a connection that has lain idle for longer."""
 USER_AGENT = "fakecp-test-kit"
 
 
@@ -53,6 +57,7 @@ class Connection:
         self._prefix, self._authorization = url.path.rstrip("/"), authorization
         self._link = http.client.HTTPSConnection(url.netloc, context=tls, timeout=TIMEOUT_SECONDS)
         self._turn = threading.Lock()
+        self._spares: list[tuple[Connection, float]] = []
 
     @classmethod
     def own(cls, kubeconfig: Path) -> Connection:
@@ -93,14 +98,25 @@ class Connection:
             connection.steerable = False
         return connection
 
-    def another(self) -> Connection:
-        """To the same cluster, for a request that must not wait for its turn on this one."""
-        other = Connection(self.server, self.authority, self._tls, self._authorization)
+    @contextlib.contextmanager
+    def another(self) -> Iterator[Connection]:
+        """Lends one to the same cluster, for a request that must not wait for its turn on this one."""
+        try:
+            other, idle_since = self._spares.pop()
+            if time.monotonic() - idle_since > SPARE_SECONDS:
+                other.close()
+        except IndexError:
+            other = Connection(self.server, self.authority, self._tls, self._authorization)
         other.steerable = self.steerable
-        return other
+        try:
+            yield other
+        finally:
+            self._spares.append((other, time.monotonic()))
 
     def close(self) -> None:
         self._link.close()
+        for spare, _ in self._spares:
+            spare.close()
 
     def request(self, method: str, path: str, body: Any = None, content_type: str = "application/json") -> Any:
         payload = None if body is None else orjson.dumps(body, option=orjson.OPT_NON_STR_KEYS)

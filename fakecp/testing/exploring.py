@@ -188,7 +188,7 @@ class Explorer:
     def _obey(self) -> None:
         """The server knows the very moment for a restart, but the processes are ours."""
         try:
-            with contextlib.closing(self._connection.another()) as connection:
+            with self._connection.another() as connection:
                 while (told := connection.control("POST", "exploration/orders"))["order"] != "end":
                     if told["order"] == "abort":
                         self._scenario.abort()

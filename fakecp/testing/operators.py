@@ -147,7 +147,7 @@ class Operator:
     def _tell(self, **news: Any) -> None:
         if self._connection.steerable:
             # The cluster's own connection may be waiting in a `settle` for just this news.
-            with contextlib.closing(self._connection.another()) as connection:
+            with self._connection.another() as connection:
                 connection.control("POST", f"operators/{self.name}/news", news)
 
 

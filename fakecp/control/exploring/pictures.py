@@ -1,5 +1,6 @@
 """Which objects of a run are compared, and which of their values."""
 
+import functools
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -27,6 +28,7 @@ HISTORICAL = (
     "*:metadata.annotations.kopf.zalando.org/touch-dummy",
 )
 """They tell by which way a state was reached, or where the cluster happened to put something."""
+REMEMBERED_PATHS = 10_000
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)?")
 
 
@@ -51,6 +53,7 @@ class Camera:
         """Each is KIND or KIND:PATH, where `*` stands for any text. A path covers what lies below it."""
         patterns = [re.escape(each).replace(r"\*", ".*") for each in (*HISTORICAL, *ignored)]
         self._ignored = re.compile(f"(?:{'|'.join(patterns)})(?:$|[:.[])", re.IGNORECASE)
+        self._is_compared = functools.lru_cache(REMEMBERED_PATHS)(self._judge)
 
     def picture(self, state: State, families: Collection[Family], named: Collection[Identity]) -> Picture:
         return [
@@ -59,9 +62,12 @@ class Camera:
             if obj and family(key[0], obj) in families and not self._ignored.fullmatch(obj["kind"])
         ]
 
+    def _judge(self, kind: str, path: Path) -> bool:
+        return path == ("kind",) or not self._ignored.match(f"{kind}:{fields.text(path)}")
+
     def _leaves(self, obj: Object) -> Iterator[tuple[Path, Any]]:
         for path, value in fields.of(obj).items():
-            if path == ("kind",) or not self._ignored.match(f"{obj['kind']}:{fields.text(path)}"):
+            if self._is_compared(obj["kind"], path):
                 if path[-1] == "observedGeneration":
                     yield path, "current" if value == meta.of(obj).get("generation") else "outdated"
                 else:

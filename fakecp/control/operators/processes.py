@@ -3,7 +3,6 @@
 import contextlib
 import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 _WORKING = (b"R", b"D")
@@ -18,7 +17,7 @@ class Sample(NamedTuple):
 def is_visible(pid: int) -> bool:
     """An operator leads a session. A process that does not has the same number on another machine."""
     try:
-        return os.getsid(pid) == pid and Path(f"/proc/{pid}/schedstat").exists()
+        return os.getsid(pid) == pid and os.access(f"/proc/{pid}/schedstat", os.F_OK)
     except (OSError, OverflowError):
         return False
 
@@ -39,5 +38,9 @@ def sample(pids: Iterable[int]) -> Sample:
 
 
 def _read(path: str) -> bytes:
-    with open(path, "rb", buffering=0) as file:
-        return file.read(4096)
+    # This runs for each thread at each look, and a file object would double its cost.
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, 4096)
+    finally:
+        os.close(descriptor)

@@ -70,6 +70,8 @@ class Operator:
     severed: bool = False
     """It is as good as dead: its requests are dropped until it starts anew."""
 
+    has_informers: bool = False
+    """It watches from a listed state on, so it knows when its caches are full, and may wait for that."""
     in_flight: list[Access] = field(default_factory=list)
     barred: deque[Access] = field(default_factory=lambda: deque(maxlen=FUTILE_REQUESTS))
     """The requests that a lasting fault has failed since anything changed. When it is full, waiting is futile."""

@@ -17,7 +17,7 @@ WORK_SECONDS = 0.001
 TICKING_FACTOR = 5
 """A process that still ticks, or that cannot be looked at, has to be quiet so many times as long."""
 START_QUIET_SECONDS = 0.12
-"""client-go looks every 100 ms whether its caches are filled, and only then begins."""
+"""With informers: client-go looks every 100 ms whether their caches are filled, and only then begins."""
 HOT_WRITES = 100
 ABANDONED_SECONDS = 5
 
@@ -47,7 +47,7 @@ async def wait(roster: Roster, timeout_seconds: float) -> None:
         if time.monotonic() > deadline:
             reasons = "; ".join(each.complaint(why) for each, why in restless.items())
             raise NoRest(f"no rest within {timeout_seconds:g}s: {reasons}")
-        await asyncio.sleep(POLL_SECONDS)
+        await asyncio.sleep(max(each.next_look() for each in restless))
 
 
 class _Watcher:
@@ -61,6 +61,13 @@ class _Watcher:
         """How often each object was changed since the operator last turned to a new one."""
         self._sample: processes.Sample | None = None
         self._ticked = self._worked = self._seen_alive = time.monotonic()
+        self._quiet_at = 0.0
+        """When it will have been quiet for long enough, if nothing more happens."""
+
+    def next_look(self) -> float:
+        """In how many seconds. The loop's timers count whole milliseconds."""
+        left = self._quiet_at - time.monotonic()
+        return left + 0.001 if 0 < left < POLL_SECONDS else POLL_SECONDS
 
     def look(self) -> str:
         """Why it is not at rest, if it is not."""
@@ -129,7 +136,9 @@ class _Watcher:
             self._ticked = now
         if (used or 0) > WORK_SECONDS or (working and before and before.working):
             self._worked = now
-        quiet = operator.quiet if operator.rested_at else max(operator.quiet, START_QUIET_SECONDS)
+        may_await_caches = operator.has_informers and not operator.rested_at
+        quiet = max(operator.quiet, START_QUIET_SECONDS) if may_await_caches else operator.quiet
+        self._quiet_at = max(operator.last_active, self._ticked) + quiet
         if now - operator.last_active < quiet:
             return "keeps making requests"
         is_still = now - self._ticked >= quiet

@@ -97,6 +97,8 @@ class Roster:
         if self.plane.traffic.faults.barring(access):
             operator.barred.append(access)
         operator.asked[access.verb, record.collection_of(access)] += 1
+        if access.verb == "watch" and request.query.keys() & {"resourceVersion", "sendInitialEvents"}:
+            operator.has_informers = True
         if access.verb not in READS:
             self._writing[task] = operator, options.manager(request)
         try:
@@ -140,7 +142,7 @@ class Roster:
             return [pid for pid in self.programs.pids(user) if processes.is_visible(pid)]
 
         if user not in self.by_user:
-            self.add(Operator(user, user, pids=pids, is_program=True, phase="running"))
+            self.add(Operator(user, user, pids=pids, is_program=True, phase="running", has_informers=True))
 
     def _note_cut(self, watch: OpenWatch) -> None:
         if operator := self.by_user.get(watch.access.user.name):
