@@ -46,6 +46,9 @@ class RevisionLog:
     def _prepare(self) -> None:
         # The lock is kept until the process ends, and keeps a second server out.
         self._pragma("locking_mode = EXCLUSIVE")
+        if not self._path:
+            # Compaction leaves gaps between the rows that stay. Small pages waste a fifth less.
+            self._pragma("page_size = 1024")
         if not self._pragma("page_count") and not (self._path and self._path.stat().st_size):
             with self._transaction():
                 self._run("create_revisions")
@@ -79,6 +82,10 @@ class RevisionLog:
                     self._database.executemany(_SQL["append"], rows)
         except sqlite3.DatabaseError as error:
             raise _not_stored(error) from None
+
+    def value(self, revision: int) -> bytes:
+        value: bytes = self._run("value", revision).fetchall()[0][0]
+        return value
 
     def live_rows(self) -> Iterator[Row]:
         return map(Row._make, self._run("live_rows"))

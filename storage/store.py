@@ -16,7 +16,8 @@ from fakecp.api.meta import Object, ObjectKey
 from fakecp.sdk.cache import Cache
 from fakecp.sdk.protocols import Cancel
 from fakecp.storage.log import RevisionLog, Row
-from fakecp.storage.record import Record, share
+from fakecp.storage.record import Record
+from fakecp.storage.thrift import Thrift
 
 HISTORY = 10_000
 """So many revisions can be watched and paged from, unless they pass HISTORY_BYTES."""
@@ -57,7 +58,7 @@ class Store:
         self._subscribers: defaultdict[str | None, tuple[Subscriber, ...]] = defaultdict(tuple)
         self._superseded = deque(log.superseded_sizes())
         """For each revision that replaced or deleted an object, the bytes that compacting up to it frees."""
-        self._last_pod: Object = {}
+        self._thrift = Thrift(log, self._collections["pods"], self._collections["events"])
         self._history_bytes = sum(size for _, size in self._superseded)
         for row in log.live_rows():
             self._collections[row.collection].put(ObjectKey(row.namespace, row.name), Record.decode(row.value, row.id))
@@ -78,38 +79,38 @@ class Store:
     def commit(self, writes: Iterable[Write]) -> Sequence[Change]:
         """One transaction, one revision for each write."""
         changes: list[Change] = []
+        rows: list[Row] = []
         pending: dict[tuple[str, ObjectKey], Record | None] = {}
         for revision, (collection, obj, deleted) in enumerate(writes, start=self.revision + 1):
             key, record = meta.key(obj), Record.encode(obj, revision)
             previous = pending.get((collection, key), self._collections[collection].get(key))
             pending[collection, key] = None if deleted else record
             changes.append(Change(collection, key, record, previous, deleted))
+            rows.append(Row(revision, collection, *key, deleted, previous.revision if previous else None, record.raw))
         if self.revision - self.compacted >= HISTORY + COMPACT_EVERY:
             self.compact(self.revision - HISTORY)
         if self._history_bytes > HISTORY_BYTES:
             self.compact(self._middle_of_history())
-        self.log.append([_row(change) for change in changes])
+        self.log.append(rows)
         for change in changes:
-            self.revision = change.record.revision
-            if change.previous:
-                size = len(change.previous.raw) + change.deleted * len(change.record.raw)
-                self._superseded.append((self.revision, size))
-                self._history_bytes += size
-            self._collections[change.collection].put(change.key, None if change.deleted else change.record)
-            for subscriber in self._subscribers[change.collection] + self._subscribers[None]:
-                subscriber(change)
-            if not change.deleted:
-                self._economize(change)
+            self._publish(change)
         return changes
 
-    def _economize(self, change: Change) -> None:
-        """Pods and their events are most of a large cluster's memory, and few events are ever read."""
-        record = change.record
-        if change.collection == "pods":
-            share(record.object, self._last_pod)
-            self._last_pod = record.object
-        elif change.collection == "events":
-            self._collections["events"].swap(change.key, Record.decode(record.raw, record.revision))
+    def _publish(self, change: Change) -> None:
+        collection, key, record, previous, deleted = change
+        self.revision = record.revision
+        if previous:
+            # This also takes a shelved record out of the log.
+            size = len(previous.raw) + deleted * len(record.raw)
+            self._superseded.append((self.revision, size))
+            self._history_bytes += size
+        self._collections[collection].put(key, None if deleted else record)
+        for subscriber in self._subscribers[collection] + self._subscribers[None]:
+            subscriber(change)
+        if collection == "pods" and not deleted:
+            self._thrift.note_pod(key, record, previous)
+        elif collection == "events" and not deleted:
+            self._thrift.note_event(key, record)
 
     def compact(self, up_to: int) -> None:
         self.log.compact(self.compacted, up_to)
@@ -146,8 +147,3 @@ class Store:
             return current
         records = {meta.key(record.object): record for record in current} | earlier
         return [record for key in sorted(records, key="/".join) if (record := records[key])]
-
-
-def _row(change: Change) -> Row:
-    previous = change.previous.revision if change.previous else None
-    return Row(change.record.revision, change.collection, *change.key, change.deleted, previous, change.record.raw)

@@ -44,6 +44,7 @@ def statements() -> dict[str, sqlalchemy.ClauseElement]:
         "count_unreadable": select(func.count()).where(func.json_valid(sqlalchemy.cast(new.value, Text)) == zero),
         "last_id": select(sequences.seq).where(sequences.name == bindparam("table")),
         "append": REVISIONS.insert(),
+        "value": select(new.value).where(new.id == bindparam("id")),
         "live_rows": select(REVISIONS).where(
             new.deleted == zero, new.id.not_in(select(old.previous).where(old.previous.is_not(None)))
         ),

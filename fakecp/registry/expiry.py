@@ -2,7 +2,6 @@
 
 from collections import OrderedDict
 
-from fakecp.api import meta
 from fakecp.api.meta import ObjectKey
 from fakecp.api.resources import EVENTS
 from fakecp.registry.handler import Backend
@@ -30,8 +29,8 @@ class EventExpiry:
         if self._timer:
             self._timer.cancel()
         self._timer = None
-        for record in self._store.collection(EVENTS.name).list():
-            self._renew(meta.key(record.object))
+        for key in sorted(self._store.collection(EVENTS.name).keys()):
+            self._renew(key)
 
     def _written(self, change: Change) -> None:
         self._deadlines.pop(change.key, None)

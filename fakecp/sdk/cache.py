@@ -10,10 +10,6 @@ Index = Callable[[Object], Iterable[str]]
 """Gives the values under which an object is found. Define one at module level: its identity names it."""
 
 
-def by_namespace(obj: Object) -> Iterable[str]:
-    return (obj["metadata"].get("namespace", ""),)
-
-
 def by_node(pod: Object) -> Iterable[str]:
     return (pod["spec"].get("nodeName", ""),)
 
@@ -36,6 +32,8 @@ class Cache(Generic[E]):
     def __init__(self) -> None:
         self._entries: dict[ObjectKey, E] = {}
         self._indexes: dict[Index, dict[str, set[ObjectKey]]] = {}
+        self._by_namespace: dict[str, set[ObjectKey]] | None = None
+        """From the keys alone, so that no object has to be parsed for it."""
         self._orders: dict[str, list[ObjectKey]] = {}
         """Of the namespaces that were listed since a key last came or went."""
 
@@ -58,9 +56,19 @@ class Cache(Generic[E]):
 
     def list(self, namespace: str = "") -> list[E]:
         if namespace not in self._orders:
-            keys = self._keys(by_namespace, namespace) if namespace else sorted(self._entries, key="/".join)
-            self._orders[namespace] = keys
+            self._orders[namespace] = sorted(self._within(namespace) if namespace else self._entries, key="/".join)
         return [self._entries[key] for key in self._orders[namespace]]
+
+    def keys(self) -> Iterable[ObjectKey]:
+        """In no order."""
+        return self._entries.keys()
+
+    def _within(self, namespace: str) -> Iterable[ObjectKey]:
+        if self._by_namespace is None:
+            self._by_namespace = {}
+            for key in self._entries:
+                self._by_namespace.setdefault(key.namespace, set()).add(key)
+        return self._by_namespace.get(namespace, ())
 
     def swap(self, key: ObjectKey, same: E) -> None:
         """For another entry of the very object that is there."""
@@ -71,6 +79,8 @@ class Cache(Generic[E]):
         previous = self._entries.get(key)
         if previous is None or entry is None:
             self._orders.clear()
+            if self._by_namespace is not None:
+                _move(self._by_namespace, key, (key.namespace,) * bool(previous), (key.namespace,) * bool(entry))
         if entry is None:
             self._entries.pop(key, None)
         else:
@@ -79,9 +89,13 @@ class Cache(Generic[E]):
             before = index(previous.object) if previous else ()
             after = index(entry.object) if entry else ()
             if before != after:
-                for value in set(before):
-                    keys_by_value[value].discard(key)
-                    if not keys_by_value[value]:
-                        del keys_by_value[value]
-                for value in after:
-                    keys_by_value.setdefault(value, set()).add(key)
+                _move(keys_by_value, key, before, after)
+
+
+def _move(index: dict[str, set[ObjectKey]], key: ObjectKey, before: Iterable[str], after: Iterable[str]) -> None:
+    for value in set(before):
+        index[value].discard(key)
+        if not index[value]:
+            del index[value]
+    for value in after:
+        index.setdefault(value, set()).add(key)

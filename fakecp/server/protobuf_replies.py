@@ -23,24 +23,24 @@ PASSING_BYTES = 2 * 2**20
 
 
 class Encodings:
-    """By an object's JSON, whose hash Python computes only once."""
+    """Of what is stored, by its revision. Of the rest by its JSON, whose hash Python computes only once."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._stored: dict[bytes, bytes] = {}
+        self._stored: dict[int, bytes] = {}
         self._passing: OrderedDict[bytes, bytes] = OrderedDict()
         self._passing_bytes = 0
         store.subscribe(None, self._forget)
 
     def of(self, served: Served, obj: Object, raw: bytes) -> bytes:
-        if encoded := self._stored.get(raw) or self._passing.get(raw):
-            return encoded
-        encoded = message(served.entry["type"], obj)
         current = "name" in obj["metadata"] and self._store.collection(served.collection).get(meta.key(obj))
         if current and current.raw is raw:
-            self._stored[raw] = encoded
+            if current.revision not in self._stored:
+                self._stored[current.revision] = message(served.entry["type"], obj)
+            return self._stored[current.revision]
+        if encoded := self._passing.get(raw):
             return encoded
-        self._passing[raw] = encoded
+        encoded = self._passing[raw] = message(served.entry["type"], obj)
         self._passing_bytes += len(raw)
         while self._passing_bytes > PASSING_BYTES:
             self._passing_bytes -= len(self._passing.popitem(last=False)[0])
@@ -48,7 +48,7 @@ class Encodings:
 
     def _forget(self, change: Change) -> None:
         if change.previous:
-            self._stored.pop(change.previous.raw, None)
+            self._stored.pop(change.previous.revision, None)
 
 
 class Renderer:
