@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from fakecp.admission.changes import Tracker
 from fakecp.api import meta
 from fakecp.api.errors import StatusError
+from fakecp.api.meta import Object
 from fakecp.api.resources import PODS
 from fakecp.sdk import modules
 from fakecp.sdk.admission import AdmissionRequest, Operation
@@ -29,6 +30,8 @@ class Chain:
         self._classes = {each.name: modules.resolve(each.plugin) for each in entries}
         self._make_plugins()
         resets.call(self._make_plugins)
+        for resource in {each for plugin in self._classes.values() for each in plugin.subjects}:
+            context.client.watch(resource, self._subject_changed)
 
     async def mutate(self, request: AdmissionRequest) -> None:
         untracked = request.credit
@@ -48,13 +51,19 @@ class Chain:
         self.plugins = {name: build(self._context) for name, build in self._classes.items()}
         self._hooks.clear()
 
+    def _subject_changed(self, old: Object | None, new: Object | None) -> None:
+        if not (old and new):
+            self._hooks.clear()
+
+    def _has_work(self, plugin: Plugin) -> bool:
+        return not plugin.subjects or any(map(self._context.client.list, plugin.subjects))
+
     async def _run(self, phase: str, request: AdmissionRequest) -> None:
         route = (phase, request.resource.name, request.subresource, request.operation)
-        if route not in self._hooks:
-            self._hooks[route] = [
-                (n, getattr(p, phase)) for n, p in self.plugins.items() if _applies(p, phase, request)
-            ]
-        for name, hook in self._hooks[route]:
+        if (hooks := self._hooks.get(route)) is None:
+            asked = ((name, each) for name, each in self.plugins.items() if _applies(each, phase, request))
+            hooks = self._hooks[route] = [(name, getattr(each, phase)) for name, each in asked if self._has_work(each)]
+        for name, hook in hooks:
             try:
                 if (pending := hook(request)) is not None:
                     await pending

@@ -17,6 +17,7 @@ class LimitRanger(Plugin):
     """Give containers the default resources of their namespace, and hold pods and claims to its bounds."""
 
     rule = Rule({"pods", "pods/resize", "persistentvolumeclaims"}, {Operation.CREATE, Operation.UPDATE})
+    subjects = (LIMIT_RANGES,)
 
     def mutate(self, request: AdmissionRequest) -> None:
         if request.resource.plural == "pods":

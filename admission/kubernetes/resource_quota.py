@@ -1,11 +1,12 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Collection, Sequence
+from typing import ClassVar
 
 from fakecp.api import meta, users
 from fakecp.api.errors import Conflict, NotFound
 from fakecp.api.meta import Object
-from fakecp.api.resources import RESOURCE_QUOTAS
+from fakecp.api.resources import RESOURCE_QUOTAS, Resource
 from fakecp.domain import pods, quota, resource_lists
 from fakecp.domain.resource_lists import ResourceList
 from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
@@ -18,6 +19,7 @@ class ResourceQuota(Plugin):
     """Charge what an object uses to the quotas of its namespace. Only their status counts, which a controller fills."""
 
     rule = Rule({"*"}, {Operation.CREATE, Operation.UPDATE})
+    subjects: ClassVar[tuple[Resource, ...]] = (RESOURCE_QUOTAS,)
 
     def __init__(self, context: PluginContext) -> None:
         super().__init__(context)

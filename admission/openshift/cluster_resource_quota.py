@@ -10,6 +10,8 @@ from fakecp.openshift.cluster_quotas import CLUSTER_QUOTAS
 class ClusterResourceQuota(ResourceQuota):
     """Charge an object to the cluster quotas that select its namespace. Each is judged as a quota of its total."""
 
+    subjects = (CLUSTER_QUOTAS,)
+
     def quotas(self, namespace: str) -> list[Object]:
         everyone = self._client.list(CLUSTER_QUOTAS)
         home = run_level.ordinary_namespace(self._client, namespace) if everyone else None

@@ -1,6 +1,6 @@
 """Whether a node takes a pod that was bound to it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from fakecp.api import conditions, meta
@@ -43,7 +43,7 @@ def judge(state: PodState, node: NodeState) -> Rejection | list[PodState]:
     return Rejection(f"OutOf{lacking[0].resource}", str(lacking[0])) if lacking else misplaced or []
 
 
-def shortages(requests: dict[str, int], node: NodeState, asking: PodState) -> list[Shortage]:
+def shortages(requests: Mapping[str, int], node: NodeState, asking: PodState) -> list[Shortage]:
     """A resource that the node does not list is none of the kubelet's business."""
     found = []
     others = [each.requests for each in node.pods.values() if each is not asking]

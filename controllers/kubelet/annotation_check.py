@@ -25,7 +25,8 @@ class ControlAnnotations(Plugin):
     rule = Rule({"*"}, {Operation.CREATE, Operation.UPDATE})
 
     def validate(self, request: AdmissionRequest) -> None:
-        if request.subresource not in ("", "status"):
+        may_have_controls = "annotations" in request.object.get("metadata", ()) or request.resource.name in TEMPLATES
+        if not may_have_controls or request.subresource not in ("", "status"):
             return
         if problems := list(self._problems(request.resource, request.object)):
             # What a data file or a dump brought along must not block every later write.

@@ -120,6 +120,8 @@ class Kubelet(Controller[Key]):
         pod = new if new and pods.node_name(new) else old
         if not pod or not pods.node_name(pod):
             return ()
+        if new and self._pods.is_echo(old, new):
+            return ()
         known = self.fleet.pods.get(meta.key(pod))
         if known and (new is None or pods.is_finished(new)):
             # The scheduler gives its room away from now on, so the next admission must not count it.

@@ -50,7 +50,7 @@ class PodState:
     __slots__ = (
         *("pod", "key", "uid", "admitted", "started_at", "address", "has_sandbox", "ending", "finished", "containers"),
         *("exclusive_cpus", "resize_condition", "notes", "spent", "missing", "sandbox_problem", "claims", "script"),
-        *("use", "seen_at", "allocated", "requests", "demand", "_programs", "_behaviours"),
+        *("use", "seen_at", "requests", "demand", "_programs", "_behaviours"),
     )
 
     def __init__(self, pod: Object, programs: Sequence[Program], behaviours: Behaviours, now: float) -> None:
@@ -108,15 +108,19 @@ class PodState:
     def having(self, *roles: Role) -> list[Container]:
         return [container for container in self.containers.values() if container.role in roles]
 
-    def allocate(self) -> None:
-        """Work out what follows from the containers' resources."""
+    @property
+    def allocated(self) -> Object:
+        """The pod with the resources that its containers have, which a resize may not have reached yet."""
         spec = self.pod["spec"] | {
             "initContainers": [each.spec for each in self.having(Role.INIT, Role.SIDECAR)],
             "containers": [each.spec for each in self.having(Role.REGULAR)],
         }
-        self.allocated: Object = self.pod | {"spec": spec}
-        self.requests = pods.effective(self.allocated) | {"pods": 1}
-        self.demand = usage.by_container(self.allocated, self.script)
+        return self.pod | {"spec": spec}
+
+    def allocate(self) -> None:
+        """Work out what follows from the containers' resources."""
+        allocated = self.allocated
+        self.requests, self.demand = pods.room_taken(allocated), usage.by_container(allocated, self.script)
 
     def use_of(self, container: Container) -> Use:
         """What a stopped container wrote stays on disk until the pod ends."""

@@ -19,6 +19,13 @@ class PodSync:
     def __init__(self, context: Context, fleet: Fleet) -> None:
         self._context, self._client, self._fleet = context, context.client, fleet
         self._clock, self._journal = context.environment.clock, context.environment.journal
+        self._final: dict[ObjectKey, Object] = {}
+        """The statuses that are being written, and after which their pods have nothing left to do."""
+
+    def is_echo(self, old: Object | None, new: Object) -> bool:
+        """Whether a change is only such a status arriving. A second look would cost a third of the first."""
+        final = self._final.get(meta.key(new))
+        return final is not None and old is not None and new["status"] == final != old["status"]
 
     async def run(self, pod: Object, node: NodeState) -> float | None:
         """Returns when to look again."""
@@ -71,7 +78,13 @@ class PodSync:
         for action, sentence in look.findings:
             self._journal.record("kubelet", action, state.pod, sentence, node=node.name)
         if state.ending or not state.is_foreign:
-            await self._report(state, pod_status.derive(state, node.address, self._clock.timestamp()))
+            status = pod_status.derive(state, node.address, self._clock.timestamp())
+            if look.wake is None and _simply_runs(state):
+                self._final[state.key] = status
+            try:
+                await self._report(state, status)
+            finally:
+                self._final.pop(state.key, None)
             processes.launch(self._context, state)
         if state.claims and state.has_sandbox and not state.ending:
             await claims.grow_file_systems(self._context, state, node)
@@ -85,3 +98,8 @@ class PodSync:
         if state.spent or status != pod["status"]:
             state.follow(await self._client.update(PODS, pod | {"status": status}, "status"))
             state.spent.clear()
+
+
+def _simply_runs(state: PodState) -> bool:
+    is_plain = not (state.ending or state.script.values or state.claims or state.resize_condition or state.spent)
+    return is_plain and all(each.ready and not each.program for each in state.containers.values())

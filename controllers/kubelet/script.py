@@ -1,5 +1,6 @@
 """What the `fakecp.test/` annotations of a pod or a node say."""
 
+import functools
 import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
@@ -27,6 +28,7 @@ def millicores(text: str) -> int:
     return quantity.parse(text.strip()).milli
 
 
+@functools.lru_cache(maxsize=256)
 def duration(text: str) -> float:
     if (seconds := times.parse_duration(text.strip())) < 0:
         raise ValueError("it must not be negative")

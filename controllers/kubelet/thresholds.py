@@ -1,5 +1,6 @@
 """Eviction signals, and the thresholds that a kubelet's configuration sets on them."""
 
+import functools
 import struct
 from typing import NamedTuple
 
@@ -42,6 +43,7 @@ class Threshold(NamedTuple):
         return SIGNALS[self.signal].resource != "memory", self.soft, list(SIGNALS).index(self.signal)
 
 
+@functools.lru_cache(maxsize=256)
 def resolve(level: str, capacity: int) -> quantity.Quantity:
     """Raises ValueError. Upstream keeps a percentage in 32 bits, which shows in the last digits."""
     if not level.endswith("%"):

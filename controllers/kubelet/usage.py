@@ -1,6 +1,7 @@
 """What containers use while they run: what the annotations say, or else half of their requests."""
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from fakecp.api import meta, quantity
@@ -30,17 +31,30 @@ _SOURCES = (
 
 
 def total(uses: Iterable[Use]) -> Use:
-    return Use(*map(sum, zip(*uses, strict=True)))
+    listed = list(uses)
+    return listed[0] if len(listed) == 1 else Use(*map(sum, zip(*listed, strict=True)))
 
 
-def by_container(pod: Object, script: Script) -> dict[str, Use]:
+def by_container(pod: Object, script: Script) -> Mapping[str, Use]:
     requests = {each["name"]: pods.declared(each, "requests") for _, each in pods.containers(pod)}
+    if not script.values and "resources" not in pod["spec"]:
+        return _unsteered(tuple((name, tuple(own.items())) for name, own in requests.items()))
     columns = [_amounts(pod, script, requests, *source) for source in _SOURCES]
     uses = {name: Use(*(column[name] for column in columns)) for name in requests}
     for volume in filter(_is_in_memory, pod["spec"].get("volumes", ()) if script.values else ()):
         if (used := of_volume(volume, script)) and (name := _writer(pod, volume)):
             uses[name] = uses[name]._replace(memory=uses[name].memory + used)
     return uses
+
+
+@functools.lru_cache(maxsize=256)
+def _unsteered(requests: tuple[tuple[str, tuple[tuple[str, int], ...]], ...]) -> Mapping[str, Use]:
+    """Replicas get the very same mapping."""
+    return {name: Use(*(_usual(dict(own), *source) for source in _SOURCES)) for name, own in requests}
+
+
+def _usual(requests: dict[str, int], annotation: str, resource: str) -> int:
+    return 1 if annotation == "pid-usage" else requests.get(resource, 0) // 2
 
 
 def of_volume(volume: Object, script: Script) -> int | None:
@@ -67,9 +81,7 @@ def _writer(pod: Object, volume: Object) -> str | None:
 def _amounts(
     pod: Object, script: Script, requests: dict[str, dict[str, int]], annotation: str, resource: str
 ) -> dict[str, int]:
-    amounts = {name: 1 if annotation == "pid-usage" else own.get(resource, 0) // 2 for name, own in requests.items()}
-    if not script.values and "resources" not in pod["spec"]:
-        return amounts
+    amounts = {name: _usual(own, annotation, resource) for name, own in requests.items()}
     lasting = [*filter(pods.is_sidecar, pod["spec"].get("initContainers", ())), *pod["spec"]["containers"]]
     stated = {name: amount for name in requests if (amount := script.get(annotation, name)) is not None}
     weights = {c["name"]: requests[c["name"]].get(resource, 0) for c in lasting if c["name"] not in stated}

@@ -27,38 +27,38 @@ class Attempt:
         self._spread = Spread(pod, state, client)
         self._affinity = PodAffinity(pod, state, client)
         self.devices = Devices(pod.pod, client) if "resourceClaims" in pod.pod["spec"] else None
+        filters = (self.volumes, self._spread, self._affinity)
+        # Most pods have none of these, and each would be asked about a hundred nodes.
+        self._filters = [each.refusal for each in filters if each.may_refuse]
+        self._filters += [self.devices.refusal] if self.devices else []
 
     def refusal(self, node: NodeInfo) -> Refusal | None:
-        version, verdict = self._verdicts.get(node, (0, None))
-        if verdict is None or version != node.version:
-            verdict = node_fit.judge(self._pod, node, self._profile)
-            self._verdicts[node] = (node.version, verdict)
-        return (
-            verdict.refusal
-            or self.volumes.refusal(node)
-            or self._spread.refusal(node)
-            or self._affinity.refusal(node)
-            or (self.devices.refusal(node) if self.devices else None)
-        )
+        known = self._verdicts.get(node)
+        if known is None or known[0] != node.version:
+            known = self._verdicts[node] = (node.version, node_fit.judge(self._pod, node, self._profile))
+        if refused := known[1].refusal:
+            return refused
+        for judge in self._filters:
+            if refused := judge(node):
+                return refused
+        return None
 
     def scores(self, nodes: Sequence[NodeInfo]) -> list[int]:
         """For nodes that did not refuse."""
         if self._profile == node_fit.NO_SCORING:
             return [0] * len(nodes)
-        verdicts = [self._verdicts[node][1] for node in nodes]
-        taints = _normalized([verdict.disliked_taints for verdict in verdicts])
-        preferences = _normalized([verdict.preference for verdict in verdicts])
-        columns = (verdicts, taints, preferences, self._spread.scores(nodes), self._affinity.scores(nodes))
-        return [
-            verdict.resources
-            + TAINT_WEIGHT * (MAX_SCORE - disliked)
-            + NODE_AFFINITY_WEIGHT * preferred
-            + SPREAD_WEIGHT * spread
-            + POD_AFFINITY_WEIGHT * affinity
-            for verdict, disliked, preferred, spread, affinity in zip(*columns, strict=True)
-        ]
+        _, resources, disliked, preferred = zip(*[self._verdicts[node][1] for node in nodes], strict=True)
+        totals = [score + TAINT_WEIGHT * MAX_SCORE for score in resources]
+        for weight, scores in (
+            (-TAINT_WEIGHT, _normalized(disliked)),
+            (NODE_AFFINITY_WEIGHT, _normalized(preferred)),
+            (SPREAD_WEIGHT, self._spread.scores(nodes)),
+            (POD_AFFINITY_WEIGHT, self._affinity.scores(nodes)),
+        ):
+            if any(scores):
+                totals = [total + weight * score for total, score in zip(totals, scores, strict=True)]
+        return totals
 
 
-def _normalized(values: list[int]) -> list[int]:
-    most = max(values)
-    return [MAX_SCORE * value // most for value in values] if most else values
+def _normalized(values: Sequence[int]) -> Sequence[int]:
+    return [MAX_SCORE * value // most for value in values] if any(values) and (most := max(values)) else values

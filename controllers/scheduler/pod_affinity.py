@@ -38,6 +38,7 @@ class PodAffinity:
             for term in other.repulsion.get(REQUIRED, ())
             if self._selects(term, other, pod) and (domain := _domain(term, node))
         }
+        self.may_refuse = bool(self._wanted or self._avoided or self._unwelcome)
 
     def refusal(self, node: NodeInfo) -> Refusal | None:
         for term in self._wanted:

@@ -131,7 +131,7 @@ class Scheduler(Controller[ObjectKey]):
         scores = attempt.scores(feasible)
         best = max(scores)
         node = self._ties.choice([node for node, score in zip(feasible, scores, strict=True) if score == best])
-        ranked = sorted(zip(scores, (each.name for each in feasible), strict=True), reverse=True)[:JOURNALLED_NODES]
+        ranked = sorted(zip(scores, [each.name for each in feasible], strict=True), reverse=True)[:JOURNALLED_NODES]
         summary = f"chose {node.name}, with a score of {best}, among {len(feasible)} nodes that fit"
         details = {"scores": {name: score for score, name in ranked}, "refusals": grouping.counted(refusals)}
         self.journal.record("scheduler", "scheduled", pod.pod, summary, node=node.name, **details)

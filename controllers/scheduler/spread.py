@@ -1,6 +1,7 @@
 """PodTopologySpread: keep pods of one group evenly over zones, hosts or any other node label."""
 
 import math
+import operator
 from collections import Counter
 from collections.abc import Sequence
 
@@ -61,6 +62,7 @@ class Spread:
             fewest = min(totals.values()) if len(totals) >= constraint.min_domains else 0
             itself = constraint.group.selector.matches(pod.labels)
             self._limits.append((constraint.key, totals, fewest + constraint.max_skew - itself))
+        self.may_refuse = bool(hard)
 
     def refusal(self, node: NodeInfo) -> Refusal | None:
         for key, totals, most in self._limits:
@@ -75,31 +77,35 @@ class Spread:
         if not self._soft:
             return [0] * len(nodes)
         scored = _labelled_for(self._soft, nodes) if self._declared else nodes
-        crowding = dict.fromkeys(scored, 0.0)
+        crowding = [0.0] * len(scored)
         for constraint in self._soft:
-            self._add_crowding(constraint, crowding)
-        rounded = {node: int(value + 0.5) for node, value in crowding.items()}
+            if added := self._crowding(constraint, scored):
+                crowding = list(map(operator.add, crowding, added))
+        rounded = {value: int(value + 0.5) for value in set(crowding)}
         least, most = min(rounded.values(), default=0), max(rounded.values(), default=0)
         by_crowding = {
-            value: MAX_SCORE * (most + least - value) // most if most else MAX_SCORE for value in set(rounded.values())
+            value: MAX_SCORE * (most + least - whole) // most if most else MAX_SCORE for value, whole in rounded.items()
         }
-        return [by_crowding[rounded[node]] if node in rounded else 0 for node in nodes]
+        scores = list(map(by_crowding.__getitem__, crowding))
+        if len(scored) == len(nodes):
+            return scores
+        by_node = dict(zip(scored, scores, strict=True))
+        return [by_node.get(node, 0) for node in nodes]
 
-    def _add_crowding(self, constraint: Constraint, crowding: dict[NodeInfo, float]) -> None:
-        key, slack = constraint.key, constraint.max_skew - 1
-        present = [node for node in crowding if key in node.labels]
-        if not present:
-            return
+    def _crowding(self, constraint: Constraint, nodes: Sequence[NodeInfo]) -> list[float]:
+        """Empty if no node has the constraint's label."""
+        key, slack, tally = constraint.key, constraint.max_skew - 1, self._state.tally(constraint.group)
         if key == HOSTNAME:
-            tally, domains = self._state.tally(constraint.group), len(crowding)
-            counts = [tally.get(node, 0) for node in present]
-        else:
-            everywhere = _labelled_for(self._soft, self._state.nodes) if self._declared else self._state.nodes
-            totals, domains = constraint.by_domain(self._state, everywhere), len({n.labels.get(key) for n in crowding})
-            counts = [totals[node.labels[key]] for node in present]
-        weight = math.log(domains + 2)
-        for node, count in zip(present, counts, strict=True):
-            crowding[node] += count * weight + slack
+            weight = math.log(len(nodes) + 2)
+            return [tally.get(node, 0) * weight + slack if key in node.labels else 0 for node in nodes]
+        domains = [node.labels.get(key) for node in nodes]
+        if (distinct := set(domains)) == {None}:
+            return []
+        # Only the nodes that hold some of the group add to a domain.
+        occupied = [node for node in tally if node.node]
+        totals = constraint.by_domain(self._state, _labelled_for(self._soft, occupied) if self._declared else occupied)
+        weight = math.log(len(distinct) + 2)
+        return [0 if domain is None else totals[domain] * weight + slack for domain in domains]
 
 
 def _labelled_for(constraints: Sequence[Constraint], nodes: Sequence[NodeInfo]) -> list[NodeInfo]:

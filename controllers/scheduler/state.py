@@ -16,18 +16,22 @@ from fakecp.domain.placement import HostPort
 ASSUMED_REQUESTS = {"cpu": 100, "memory": 200 * 2**20}
 """What scoring counts for a container that requests nothing."""
 KEPT_TALLIES = 16
+_NO_RULES: Object = {}
 
 
 class PodInfo:
+    __slots__ = ("attraction", "key", "labels", "pod", "ports", "priority", "repulsion", "requests", "scored_requests")
+
     def __init__(self, pod: Object) -> None:
         self.pod, self.key, self.labels, self.priority = pod, meta.key(pod), meta.labels(pod), pods.priority(pod)
-        self.requests = {"pods": 1} | pods.effective(pod)
+        self.requests = pods.room_taken(pod)
         if conditions.is_true(pod, "PodResizePending"):
-            self.requests |= quantity.amounts(resource_lists.write(resource_lists.held_by(pod, "requests")))
+            held = quantity.amounts(resource_lists.write(resource_lists.held_by(pod, "requests")))
+            self.requests = {**self.requests, **held}
         self.ports = placement.host_ports(pod)
         affinity = pod["spec"].get("affinity") or {}
-        self.attraction: Object = affinity.get("podAffinity") or {}
-        self.repulsion: Object = affinity.get("podAntiAffinity") or {}
+        self.attraction: Object = affinity.get("podAffinity") or _NO_RULES
+        self.repulsion: Object = affinity.get("podAntiAffinity") or _NO_RULES
         stated = [container["resources"].get("requests", ()) for container in pod["spec"]["containers"]]
         self.scored_requests = {
             name: self.requests.get(name, 0) + assumed * sum(name not in requests for requests in stated)
@@ -92,8 +96,6 @@ class ClusterState:
     def add(self, pod: PodInfo, node_name: str) -> None:
         node = self._node(node_name)
         node.residents[pod.key] = pod
-        node.requested.update(pod.requests)
-        node.scored_requested.update(pod.scored_requests)
         node.ports += pod.ports
         self.placed[pod.key] = (pod, node)
         if pod.attraction or pod.repulsion:
@@ -107,8 +109,6 @@ class ClusterState:
             return
         pod, node = self.placed.pop(key)
         del node.residents[key]
-        node.requested.subtract(pod.requests)
-        node.scored_requested.subtract(pod.scored_requests)
         for port in pod.ports:
             node.ports.remove(port)
         self.with_affinity.pop(key, None)
@@ -144,6 +144,10 @@ class ClusterState:
         return self.by_name[name]
 
     def _count(self, pod: PodInfo, node: NodeInfo, step: int) -> None:
+        for name, amount in pod.requests.items():
+            node.requested[name] += step * amount
+        for name, amount in pod.scored_requests.items():
+            node.scored_requested[name] += step * amount
         for group, tally in self._tallies.items():
             if group.holds(pod):
                 tally[node] += step

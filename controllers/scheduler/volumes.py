@@ -40,6 +40,7 @@ class Volumes:
             other.key.namespace == pod.key.namespace and not exclusive.isdisjoint(claim_names(other.pod))
             for other, _ in state.placed.values()
         )
+        self.may_refuse = bool(claims)
 
     def refusal(self, node: NodeInfo) -> Refusal | None:
         if self._in_use:

@@ -73,37 +73,47 @@ def of(obj: Object) -> Metadata:
     return metadata
 
 
+# These are the most called functions of all, so they do not go through `of`.
+
+
 def key(obj: Object) -> ObjectKey:
-    metadata = of(obj)
-    return ObjectKey(metadata.get("namespace", ""), metadata.get("name", ""))
+    metadata = obj["metadata"]
+    return tuple.__new__(ObjectKey, (metadata.get("namespace", ""), metadata.get("name", "")))
 
 
 def name(obj: Object) -> str:
-    return of(obj).get("name", "")
+    metadata: Metadata = obj["metadata"]
+    return metadata.get("name", "")
 
 
 def namespace(obj: Object) -> str:
-    return of(obj).get("namespace", "")
+    metadata: Metadata = obj["metadata"]
+    return metadata.get("namespace", "")
 
 
 def uid(obj: Object) -> str:
-    return of(obj).get("uid", "")
+    metadata: Metadata = obj["metadata"]
+    return metadata.get("uid", "")
 
 
 def labels(obj: Object) -> dict[str, str]:
-    return of(obj).get("labels") or {}
+    metadata: Metadata = obj["metadata"]
+    return metadata.get("labels") or {}
 
 
 def annotations(obj: Object) -> dict[str, str]:
-    return of(obj).get("annotations") or {}
+    metadata: Metadata = obj["metadata"]
+    return metadata.get("annotations") or {}
 
 
 def finalizers(obj: Object) -> list[str]:
-    return of(obj).get("finalizers") or []
+    metadata: Metadata = obj["metadata"]
+    return metadata.get("finalizers") or []
 
 
 def owners(obj: Object) -> list[OwnerReference]:
-    return of(obj).get("ownerReferences") or []
+    metadata: Metadata = obj["metadata"]
+    return metadata.get("ownerReferences") or []
 
 
 def is_deleting(obj: Object) -> bool:

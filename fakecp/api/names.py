@@ -86,13 +86,14 @@ def config_key(value: str) -> Sequence[str]:
 def path_segment(value: str) -> Sequence[str]:
     if value in (".", ".."):
         return [f"may not be '{value}'"]
-    return [f"may not contain '{character}'" for character in "/%" if character in value]
+    return ["may not contain '/'"] * ("/" in value) + ["may not contain '%'"] * ("%" in value)
 
 
 def port_number(value: int) -> Sequence[str]:
     return [] if 1 <= value <= 65535 else ["must be between 1 and 65535, inclusive"]
 
 
+@_remembered
 def port_name(value: str) -> Sequence[str]:
     checks = (
         (re.fullmatch("[-a-z0-9]+", value), "must contain only alpha-numeric characters (a-z, 0-9), and hyphens (-)"),

@@ -74,6 +74,7 @@ def canonical(text: str) -> str:
     return _read(text)[1]
 
 
+@functools.lru_cache(maxsize=4096)
 def amount(resource: str, text: str) -> int:
     """The number that schedulers and kubelets count with: millicores for CPU, whole units for the rest."""
     return parse(text).milli if resource == "cpu" else parse(text).value

@@ -27,6 +27,8 @@ class Rbac:
     def __init__(self, reader: Reader, *, always_allow: bool = False) -> None:
         self._reader, self._always_allow = reader, always_allow
         self._grants: dict[tuple[User, str], list[Grant]] = {}
+        self._candidates: dict[tuple[object, ...], list[tuple[Grant, Object]]] = {}
+        """For each kind of request on a resource, the rules that allow it for some name or for all."""
         self.generation = 0
         """Moves whenever a role or a binding changes, so that a remembered decision can be dropped."""
         for resource in (ROLES, ROLE_BINDINGS, CLUSTER_ROLES, CLUSTER_ROLE_BINDINGS):
@@ -63,10 +65,19 @@ class Rbac:
         return self._reader.find(CLUSTER_ROLES, ObjectKey("", reference["name"]))
 
     def _granting(self, access: Access) -> Grant | None:
-        for grant in self._grants_of(access.user, access.namespace):
-            for rule in grant.rules or ():
-                if rules.allows(rule, access):
-                    return grant
+        user, namespace = access.user, access.namespace
+        kind = (user.name, user.groups, namespace, access.verb, access.group, access.resource, access.subresource)
+        candidates = None if access.path else self._candidates.get(kind)
+        if candidates is None:
+            held = ((grant, rule) for grant in self._grants_of(user, namespace) for rule in grant.rules or ())
+            candidates = [(grant, rule) for grant, rule in held if rules.allows_some_name(rule, access)]
+            if len(self._candidates) >= MAX_REMEMBERED:
+                self._candidates.clear()
+            if not access.path:
+                self._candidates[kind] = candidates
+        for grant, rule in candidates:
+            if rules.allows_name(rule, access):
+                return grant
         return None
 
     def _grants_of(self, user: User, namespace: str) -> list[Grant]:
@@ -79,6 +90,7 @@ class Rbac:
 
     def _forget(self, old: Object | None, new: Object | None) -> None:
         self.generation += 1
+        self._candidates.clear()
         self._grants.clear()
 
     def _find_grants(self, user: User, namespace: str) -> Iterable[Grant]:

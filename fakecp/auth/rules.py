@@ -9,18 +9,18 @@ from fakecp.api.users import Access
 _SHOWN = ("apiGroups", "resources", "nonResourceURLs", "resourceNames", "verbs")
 
 
-def allows(rule: Object, access: Access) -> bool:
+def allows_name(rule: Object, access: Access) -> bool:
+    return "resourceNames" not in rule or bool(access.path) or access.name in rule["resourceNames"]
+
+
+def allows_some_name(rule: Object, access: Access) -> bool:
     if not _lists(rule["verbs"], access.verb):
         return False
     if access.path:
         return _lists_url(rule, access.path)
     subresource = access.subresource
     target = f"{access.resource}/{subresource}" if subresource else access.resource
-    return (
-        _lists_resource(rule, target, subresource)
-        and _lists(rule.get("apiGroups"), access.group)
-        and ("resourceNames" not in rule or access.name in rule["resourceNames"])
-    )
+    return _lists_resource(rule, target, subresource) and _lists(rule.get("apiGroups"), access.group)
 
 
 def not_held(held: Sequence[Object], granted: Iterable[Object]) -> list[str]:

@@ -65,7 +65,7 @@ def selects_node(pod: Object, node: Object) -> bool:
     return required is None or any(term_matches(term, node) for term in required.get("nodeSelectorTerms") or ())
 
 
-def insufficient(requests: dict[str, int], used: dict[str, int], allocatable: dict[str, int]) -> list[str]:
+def insufficient(requests: Mapping[str, int], used: dict[str, int], allocatable: dict[str, int]) -> list[str]:
     """The resources of which too little is left. Count the pod itself in `requests`, as `pods`."""
     return [
         name for name, amount in requests.items() if amount and used.get(name, 0) + amount > allocatable.get(name, 0)

@@ -1,7 +1,10 @@
 """Facts about a pod that admission, the scheduler, the kubelet and the descheduler must agree on."""
 
-from collections.abc import Callable, Iterator
+import functools
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, TypeVar
+
+import orjson
 
 from fakecp.api import conditions, meta, quantity
 from fakecp.api.meta import Object
@@ -107,6 +110,22 @@ def effective(pod: Object, side: Side = "requests") -> dict[str, int]:
     total = container_total(pod, side) | declared(pod["spec"], side)
     overhead = quantity.amounts(pod["spec"].get("overhead"))
     return add(total, {name: extra for name, extra in overhead.items() if side == "requests" or total.get(name)})
+
+
+def room_taken(pod: Object) -> Mapping[str, int]:
+    """Its requests, and one of its node's `pods`. Replicas get the very same mapping."""
+    spec = pod["spec"]
+    sized = {
+        group: [{name: each[name] for name in ("resources", "restartPolicy") if name in each} for each in spec[group]]
+        for group in ("containers", "initContainers")
+        if spec.get(group)
+    }
+    return _room_taken(orjson.dumps(sized | {name: spec[name] for name in ("resources", "overhead") if name in spec}))
+
+
+@functools.lru_cache(maxsize=256)
+def _room_taken(spec: bytes) -> Mapping[str, int]:
+    return {"pods": 1} | effective({"spec": orjson.loads(spec)})
 
 
 def qos_class(pod: Object) -> str:

@@ -1,5 +1,6 @@
 """IP addresses and CIDRs. Older fields take leading zeros and IPv4-mapped forms with a warning; newer ones do not."""
 
+import functools
 import ipaddress
 import re
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ _LEADING_ZEROS = re.compile(r"(?<![0-9a-fA-F])0+(?=[0-9]+(\.|$))")
 _FUTURE = "will be considered invalid in a future Kubernetes release"
 
 
+@functools.lru_cache(maxsize=1024)
 def _exact(text: str) -> Address | None:
     try:
         return None if "%" in text else ipaddress.ip_address(text)

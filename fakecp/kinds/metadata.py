@@ -47,19 +47,22 @@ def validate_standard_finalizer(path: str, name: str) -> Errors:
 def validate_common(obj: Object, name_rule: names.Rule) -> Errors:
     """For an object of any kind."""
     metadata = obj["metadata"]
+    # Every write passes here, so no check is entered that has nothing to look at.
     if prefix := metadata.get("generateName"):
         # A prefix may end in a dash, since letters will follow.
         checked = prefix[:-2] + "a" if len(prefix) > 1 and prefix.endswith("-") else prefix
         yield from field.each_invalid("metadata.generateName", prefix, name_rule(checked))
-    if name := metadata.get("name"):
-        yield from field.each_invalid("metadata.name", name, name_rule(name))
-    else:
+    if not (name := metadata.get("name")):
         yield field.required("metadata.name", "name or generateName is required")
-    if namespace := metadata.get("namespace"):
-        yield from field.each_invalid("metadata.namespace", namespace, names.dns_label(namespace))
-    yield from field.non_negative("metadata.generation", metadata.get("generation"))
+    elif problems := name_rule(name):
+        yield from field.each_invalid("metadata.name", name, problems)
+    if (namespace := metadata.get("namespace")) and (problems := names.dns_label(namespace)):
+        yield from field.each_invalid("metadata.namespace", namespace, problems)
+    if generation := metadata.get("generation"):
+        yield from field.non_negative("metadata.generation", generation)
     yield from _validate_mutable(obj)
-    yield from validate_finalizers("metadata.finalizers", meta.finalizers(obj))
+    if finalizers := metadata.get("finalizers"):
+        yield from validate_finalizers("metadata.finalizers", finalizers)
 
 
 def validate_common_update(new: Object, old: Object) -> Errors:
@@ -69,15 +72,20 @@ def validate_common_update(new: Object, old: Object) -> Errors:
             "metadata.finalizers", f"no new finalizers can be added if the object is being deleted, {found}"
         )
     for name in ("name", "namespace", "uid", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"):
-        yield from field.immutable(f"metadata.{name}", new["metadata"].get(name), old["metadata"].get(name))
+        if (value := new["metadata"].get(name)) != old["metadata"].get(name):
+            yield field.invalid(f"metadata.{name}", value, field.IMMUTABLE)
     yield from _validate_mutable(new)
 
 
 def _validate_mutable(obj: Object) -> Errors:
-    yield from validate_labels("metadata.labels", meta.labels(obj))
-    yield from validate_annotations("metadata.annotations", meta.annotations(obj))
-    yield from _validate_owners("metadata.ownerReferences", meta.owners(obj))
-    for index, entry in enumerate(obj["metadata"].get("managedFields", ())):
+    metadata = obj["metadata"]
+    if labels := metadata.get("labels"):
+        yield from validate_labels("metadata.labels", labels)
+    if annotations := metadata.get("annotations"):
+        yield from validate_annotations("metadata.annotations", annotations)
+    if owners := metadata.get("ownerReferences"):
+        yield from _validate_owners("metadata.ownerReferences", owners)
+    for index, entry in enumerate(metadata.get("managedFields", ())):
         if len((manager := entry.get("manager", "")).encode()) > MAX_MANAGER_BYTES or not manager.isprintable():
             yield from validate_manager(f"metadata.managedFields[{index}].manager", manager)
 
@@ -101,8 +109,10 @@ def validate_claim_template(path: str, template: Object) -> Errors:
 
 def validate_labels(path: str, labels: Mapping[str, str] | None) -> Errors:
     for key, value in (labels or {}).items():
-        yield from field.each_invalid(path, key, names.qualified_name(key))
-        yield from field.each_invalid(path, value, names.label_value(value))
+        if problems := names.qualified_name(key):
+            yield from field.each_invalid(path, key, problems)
+        if problems := names.label_value(value):
+            yield from field.each_invalid(path, value, problems)
 
 
 def validate_annotations(path: str, annotations: Mapping[str, str] | None) -> Errors:

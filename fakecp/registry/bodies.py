@@ -1,5 +1,6 @@
 """From a parsed request body to a checked, pruned and defaulted object."""
 
+import functools
 import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -41,6 +42,7 @@ class Kind(NamedTuple):
         return obj, unknown
 
 
+@functools.lru_cache(maxsize=512)
 def kind_of(served: Served) -> Kind:
     resource, is_custom = served.resource, served.definition is not None
     return Kind(resource.api_version, resource.kind, served.shape, served.strategy.default, is_custom)
@@ -77,7 +79,8 @@ def _typed_body(request: Request, kind: Kind) -> Object:
         if (given_version, given_kind) != kind[:2] and not kind.is_custom:
             check_convertible(given_version, given_kind, kind)
         obj, unknown = kind.decode(body)
-        report_unknown(request, unknown)
+        if unknown or request.source.keys or request.source.repeats:
+            report_unknown(request, unknown)
     except DecodeError as error:
         version = quote(given_version.rpartition("/")[2])
         raise BadRequest(f"{given_kind} in version {version} cannot be handled as a {kind.name}: {error}") from None

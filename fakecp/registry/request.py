@@ -1,7 +1,8 @@
 """What goes into the registry and what comes out, free of HTTP."""
 
+import operator
 from collections.abc import AsyncGenerator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from fakecp.api.meta import Object, ObjectKey
@@ -12,6 +13,8 @@ from fakecp.registry.served import Served
 from fakecp.sdk.admission import AdmissionRequest, Operation
 from fakecp.sdk.protocols import PatchType
 from fakecp.storage.record import Record
+
+_OPTIONS = {operation: f"{operation.value.capitalize()}Options" for operation in Operation}
 
 
 class Source(NamedTuple):
@@ -26,6 +29,9 @@ class Source(NamedTuple):
     """Of a YAML body, for a complaint that quotes it."""
     error: str = ""
     """Why a patch cannot be parsed. That is said only once its object is found."""
+
+
+_NO_SOURCE = Source()
 
 
 @dataclass(slots=True)
@@ -50,7 +56,7 @@ class Request:
     warnings: list[str] = field(default_factory=list)
     annotations: dict[str, str] = field(default_factory=dict)
     """For the audit log."""
-    source: Source = field(default_factory=Source)
+    source: Source = _NO_SOURCE
 
     @property
     def resource(self) -> Resource:
@@ -64,6 +70,12 @@ class Request:
     def dry_run(self) -> bool:
         return "dryRun" in self.query
 
+    def named(self, name: str) -> "Request":
+        """As `dataclasses.replace`, which would take a twentieth of a small create."""
+        copy = Request(*_FIELDS(self))
+        copy.name = name
+        return copy
+
     def access(self, verb: str) -> Access:
         resource = self.resource
         return Access(self.user, verb, resource.group, resource.plural, self.namespace, self.name, self.subresource)
@@ -71,13 +83,16 @@ class Request:
     def for_admission(self, operation: Operation, new: Object, old: Object) -> AdmissionRequest:
         name = "" if self.verb == "deletecollection" else self.name or new.get("metadata", {}).get("name", "")
         where = (self.resource, self.subresource, self.namespace, name)
-        options: Object = {"kind": f"{operation.value.capitalize()}Options", "apiVersion": "meta.k8s.io/v1"}
+        options: Object = {"kind": _OPTIONS[operation], "apiVersion": "meta.k8s.io/v1"}
         if self.query:
             options |= {"dryRun": ["All"]} if self.dry_run else {}
             options |= {key: self.query[key] for key in ("fieldManager", "fieldValidation") if self.query.get(key)}
         return AdmissionRequest(
             operation, *where, self.user, new, old, self.dry_run, options, self.warnings, self.annotations
         )
+
+
+_FIELDS = operator.attrgetter(*(each.name for each in fields(Request)))
 
 
 @dataclass(slots=True)

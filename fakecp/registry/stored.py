@@ -103,7 +103,7 @@ class Stored(Handler):
         obj["metadata"] |= {"uid": self.backend.entropy.uid(), "creationTimestamp": self.backend.clock.timestamp()}
         if "name" not in obj["metadata"] and "generateName" in obj["metadata"]:
             admission.name = obj["metadata"]["name"] = self._free_name(request, obj["metadata"]["generateName"])
-        request = dataclasses.replace(request, name=meta.name(obj))
+        request = request.named(meta.name(obj))
         self.prepare_create(request, obj)
         strategy = request.served.strategy
         writing.refuse_invalid(
@@ -239,7 +239,7 @@ class Stored(Handler):
         listing = await self.list(request)
         for record in listing.records:
             with contextlib.suppress(NotFound):
-                await self.remove(dataclasses.replace(request, name=meta.name(record.object)), how)
+                await self.remove(request.named(meta.name(record.object)), how)
         return listing
 
     async def remove(self, request: Request, how: DeleteOptions) -> Single:

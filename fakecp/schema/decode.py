@@ -5,7 +5,9 @@ and times canonically. The result is a fresh copy, which defaulting and admissio
 """
 
 import base64
+import functools
 from collections.abc import Callable, Iterator
+from types import NoneType
 from typing import Any
 
 from fakecp.api import quantity
@@ -21,6 +23,7 @@ _ZERO_TIME = times.parse_timestamp("0001-01-01T00:00:00Z")
 _ZEROS = {"string": "", "bool": False, "int32": 0, "int64": 0, "float64": 0, "Quantity": "0", "IntOrString": 0}
 _JSON_TYPES = {dict: "object", list: "array", str: "string", bool: "bool"}
 _GO_NAMES = {"bytes": "[]uint8", "IntOrString": "int32", "Time": "string", "MicroTime": "string"}
+_PLAIN = {"string": str, "bool": bool}
 _compiled: dict[Node, Decoder] = {}
 
 
@@ -69,7 +72,7 @@ def type_meta(value: Any) -> tuple[str, str]:
         names = r'APIVersion string "json:\"apiVersion,omitempty\""; Kind string "json:\"kind,omitempty\""'
         raise DecodeError(mismatch(value, f"value of type struct {{ {names} }}"))
     for name in ("apiVersion", "kind"):
-        if not isinstance(value.get(name), str | None):
+        if not isinstance(value.get(name), (str, NoneType)):
             raise DecodeError(mismatch(value[name], f"struct field .{name} of type string"))
     return value.get("apiVersion") or "", value.get("kind") or ""
 
@@ -114,7 +117,7 @@ def _zero(node: Node) -> Any:
 
 def _struct(node: Node) -> Decoder:
     # Fields are compiled when first met, which keeps start-up short and lets a type contain itself.
-    plans: dict[str, tuple[Decoder, bool]] = {}
+    plans: dict[str, tuple[type | None, Decoder, bool]] = {}
     filled = [(name, field) for name, field in node.fields.items() if field.always or field.default]
 
     def run(value: Any, unknown: list[str]) -> Object:
@@ -123,16 +126,16 @@ def _struct(node: Node) -> Decoder:
         decoded = {}
         try:
             for name, item in value.items():
-                plan = plans.get(name)
-                if plan is None:
+                if name not in plans:
                     if name not in node.fields:
                         unknown.append(name)
                         continue
-                    plan = plans[name] = _plan(node.fields[name])
-                if item is not None:
-                    item = plan[0](item, unknown)
-                    if item or (plan[1] and item is not None):
-                        decoded[name] = item
+                    plans[name] = _plan(node.fields[name])
+                plain, decoder, stays = plans[name]
+                if type(item) is not plain and item is not None:
+                    item = decoder(item, unknown)
+                if item or (stays and item is not None):
+                    decoded[name] = item
         except _WrongType as wrong:
             wrong.struct = wrong.struct or node.name.rpartition(".")[2]
             wrong.path.insert(0, name)
@@ -145,9 +148,10 @@ def _struct(node: Node) -> Decoder:
     return run
 
 
-def _plan(field: Field) -> tuple[Decoder, bool]:
-    """How to decode a field, and whether an empty value stays."""
-    return _decoder(field.node), field.pointer or field.node.type in ("object", "IntOrString", "RawExtension")
+def _plan(field: Field) -> tuple[type | None, Decoder, bool]:
+    """The type that needs no decoding, how to decode any other, and whether an empty value stays."""
+    stays = field.pointer or field.node.type in ("object", "IntOrString", "RawExtension")
+    return _PLAIN.get(field.node.type), _decoder(field.node), stays
 
 
 def _array(node: Node) -> Decoder:
@@ -213,7 +217,7 @@ def _base64(text: str) -> str:
 
 
 def _time(parse: Callable[[str], float], spell: Callable[[float], str]) -> Callable[[str], str | None]:
-    return lambda text: None if (seconds := parse(text)) == _ZERO_TIME else spell(seconds)
+    return functools.lru_cache(256)(lambda text: None if (seconds := parse(text)) == _ZERO_TIME else spell(seconds))
 
 
 def _schema_or(other: type) -> Callable[[Node], Decoder]:

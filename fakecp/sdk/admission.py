@@ -18,6 +18,8 @@ class Operation(enum.Enum):
     DELETE = "DELETE"
     CONNECT = "CONNECT"
 
+    __hash__ = object.__hash__  # Enum's own runs in Python, three times for each write.
+
 
 @dataclass(frozen=True)
 class Rule:

@@ -4,6 +4,7 @@ from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from fakecp.api.resources import Resource
 from fakecp.api.users import Authorizer
 from fakecp.calls.webhooks import Webhooks
 from fakecp.sdk.admission import AdmissionRequest, Rule
@@ -37,6 +38,8 @@ class Plugin:
     """
 
     rule: ClassVar[Rule]
+    subjects: ClassVar[tuple[Resource, ...]] = ()
+    """If given, it is not asked while no object of any of these exists."""
 
     def __init__(self, context: PluginContext) -> None:
         self.context = context

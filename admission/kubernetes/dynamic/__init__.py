@@ -1,6 +1,6 @@
 """Admission that users configure through the API: webhooks and policies.
 
-These plugins see every write, so they only look for a configuration. What they then need is imported on first use.
+Most clusters have neither, so what these plugins need is imported on first use.
 """
 
 from collections.abc import Awaitable
@@ -13,33 +13,27 @@ _EVERYTHING = Rule({"*"}, set(Operation))
 
 
 class MutatingAdmissionWebhook(Plugin):
-    rule = _EVERYTHING
+    rule, subjects = _EVERYTHING, (MUTATING_WEBHOOKS,)
 
     def mutate(self, request: AdmissionRequest) -> Awaitable[None] | None:
-        if not (configurations := self.context.client.list(MUTATING_WEBHOOKS)):
-            return None
         from fakecp.admission.kubernetes.dynamic import webhooks
 
-        return webhooks.mutate(self.context, request, configurations)
+        return webhooks.mutate(self.context, request, self.context.client.list(MUTATING_WEBHOOKS))
 
 
 class ValidatingAdmissionPolicy(Plugin):
-    rule = _EVERYTHING
+    rule, subjects = _EVERYTHING, (ADMISSION_POLICY_BINDINGS,)
 
     def validate(self, request: AdmissionRequest) -> Awaitable[None] | None:
-        if not (bindings := self.context.client.list(ADMISSION_POLICY_BINDINGS)):
-            return None
         from fakecp.admission.kubernetes.dynamic import policies
 
-        return policies.validate(self.context, request, bindings)
+        return policies.validate(self.context, request, self.context.client.list(ADMISSION_POLICY_BINDINGS))
 
 
 class ValidatingAdmissionWebhook(Plugin):
-    rule = _EVERYTHING
+    rule, subjects = _EVERYTHING, (VALIDATING_WEBHOOKS,)
 
     def validate(self, request: AdmissionRequest) -> Awaitable[None] | None:
-        if not (configurations := self.context.client.list(VALIDATING_WEBHOOKS)):
-            return None
         from fakecp.admission.kubernetes.dynamic import webhooks
 
-        return webhooks.validate(self.context, request, configurations)
+        return webhooks.validate(self.context, request, self.context.client.list(VALIDATING_WEBHOOKS))

@@ -1,7 +1,7 @@
 """The entries of managedFields. They are shared with stored objects, so a change makes a new entry."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import orjson
 
@@ -28,10 +28,16 @@ def make(manager: str, operation: str, api_version: str, subresource: str, time:
 def _shared(owned: FieldSet) -> FieldSet:
     """Objects from one template own the same fields, and a set takes more memory than what it describes."""
     text = orjson.dumps(owned)
-    return _parsed(text) if len(text) < MAX_SHARED_BYTES else owned
+    if len(text) >= MAX_SHARED_BYTES:
+        return owned
+    if not (holder := _holder(text)):
+        holder.append(owned)
+    return holder[0]
 
 
-_parsed: Callable[[bytes], FieldSet] = functools.lru_cache(maxsize=256)(orjson.loads)
+@functools.lru_cache(maxsize=256)
+def _holder(text: bytes) -> list[FieldSet]:
+    return []
 
 
 def identity(entry: Object) -> Identity:

@@ -51,9 +51,10 @@ class Ownership:
             return entries.of(live)
 
     def _updated(self, owners: Entries, live: Object, new: Object, manager: str, now: str) -> Entries:
-        changed, removed = map(self.ownable, comparing.compare(self.node, live, new))
+        changed, removed = comparing.compare(self.node, live, new)
+        changed = self.ownable(changed)
         if owners:
-            owners = entries.release(self._of_this_group(owners), field_sets.union(changed, removed))
+            owners = entries.release(self._of_this_group(owners), field_sets.union(changed, self.ownable(removed)))
         if owned := field_sets.difference(changed, _NEVER_OWNED):
             who = (manager, "Update", self.empty["apiVersion"], self.subresource)
             if who in owners:

@@ -1,5 +1,7 @@
 """The fields of a value, and those in which two values differ. Equal parts are skipped: every write pays for this."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 from fakecp.schema.node import Node
@@ -7,6 +9,9 @@ from fakecp.schema.ownership import items
 from fakecp.schema.ownership.field_sets import LEAF, SELF, FieldSet
 
 _ABSENT: Any = object()
+_NESTED = (dict, list)
+_step: Callable[[str], str] = functools.lru_cache(maxsize=4096)("f:".__add__)
+"""All sets hold the same string for a field."""
 
 
 def compare(node: Node, old: dict[str, Any], new: dict[str, Any]) -> tuple[FieldSet, FieldSet]:
@@ -16,9 +21,9 @@ def compare(node: Node, old: dict[str, Any], new: dict[str, Any]) -> tuple[Field
     for name, value in new.items():
         before = old.get(name, _ABSENT)
         if before is _ABSENT:
-            changed["f:" + name] = _whole(node.child(name), value)
+            changed[_step(name)] = _whole(node.child(name), value) if type(value) in _NESTED else LEAF
         elif before is not value and before != value:
-            _compare_step(node.child(name), before, value, "f:" + name, changed, removed)
+            _compare_step(node.child(name), before, value, _step(name), changed, removed)
     for name in old.keys() - new.keys():
         removed["f:" + name] = _whole(node.child(name), old[name])
     return changed, removed
@@ -27,7 +32,7 @@ def compare(node: Node, old: dict[str, Any], new: dict[str, Any]) -> tuple[Field
 def _compare_step(node: Node, old: Any, new: Any, step: str, changed: FieldSet, removed: FieldSet) -> None:
     if items.is_granular_map(node) and ((old and type(old) is dict) or (new and type(new) is dict)):
         added, gone = compare(node, old if type(old) is dict else {}, new if type(new) is dict else {})
-        if not isinstance(old, dict | None) or not isinstance(new, dict | None):
+        if (type(old) is not dict and old is not None) or (type(new) is not dict and new is not None):
             changed[step] = added = added and added | {SELF: LEAF}
     elif items.is_granular_list(node) and (old or new):
         added, gone = _compare_items(node, _listed(old), _listed(new))
@@ -72,7 +77,7 @@ def _whole(node: Node, value: Any) -> FieldSet:
     if type(value) is dict and value and items.is_granular_map(node):
         fields = {SELF: LEAF}
         for name, item in value.items():
-            fields["f:" + name] = _whole(node.child(name), item) if type(item) in (dict, list) else LEAF
+            fields[_step(name)] = _whole(node.child(name), item) if type(item) in _NESTED else LEAF
         return fields
     if type(value) is list and value and items.is_granular_list(node):
         return {SELF: LEAF} | {step: _whole_item(node, group) for step, group in items.by_step(node, value).items()}
