@@ -6,7 +6,7 @@ from fakecp.api import field, meta
 from fakecp.api.field import FieldError
 from fakecp.api.meta import Object
 from fakecp.api.resources import Resource
-from fakecp.controllers.kubelet import config, node_state, script
+from fakecp.controllers.kubelet import config, machines, script
 from fakecp.sdk.admission import AdmissionRequest, Operation, Rule
 from fakecp.sdk.plugin import Plugin
 
@@ -57,7 +57,7 @@ def _own_problems(resource: Resource, obj: Object) -> list[script.Problem]:
         return script.of_pod(obj).problems
     if resource.name != "nodes":
         return script.of_other(obj).problems
-    read, cpus = script.of_node(obj), node_state.cpu_count(meta.dig(obj, "status", "capacity"))
+    read, cpus = script.of_node(obj), machines.cpu_count(meta.dig(obj, "status", "capacity"))
     return read.problems + config.read(read.get("kubelet-config"), cpus)[1]
 
 

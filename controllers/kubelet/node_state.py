@@ -4,19 +4,12 @@ import functools
 
 from fakecp.api import conditions, meta, quantity
 from fakecp.api.meta import Object, ObjectKey
-from fakecp.controllers.kubelet import config, containers, cpus, script, thresholds
+from fakecp.controllers.kubelet import containers, cpus, machines, script
 from fakecp.controllers.kubelet.pod_state import Note, PodState
 from fakecp.controllers.kubelet.pressure import Pressure
 from fakecp.controllers.kubelet.usage import Meter
 
-ESSENTIAL_CAPACITY = {"cpu": "4", "memory": "16Gi", "pods": "110"}
-DISK = "100Gi"
 OS_LABEL = "kubernetes.io/os"
-_HELD_BACK = {"memory": thresholds.MEMORY, "ephemeral-storage": "nodefs.available"}
-
-
-def cpu_count(capacity: dict[str, str] | None) -> int:
-    return max(quantity.parse((ESSENTIAL_CAPACITY | (capacity or {}))["cpu"]).value, 1)
 
 
 class NodeState:
@@ -72,7 +65,7 @@ class NodeState:
 
     @property
     def disk(self) -> int:
-        return self.capacity_amounts.get("ephemeral-storage", quantity.parse(DISK).value)
+        return self.capacity_amounts.get("ephemeral-storage", quantity.parse(machines.DISK).value)
 
     @functools.cached_property
     def topology(self) -> cpus.Topology:
@@ -90,14 +83,11 @@ class NodeState:
         )
 
     def _configure(self, given: dict[str, str] | None, text: str | None) -> None:
-        capacity = ESSENTIAL_CAPACITY | (given or {"ephemeral-storage": DISK})
-        self.cpu_count = cpu_count(given)
-        self.config, self._config_problems = config.read(text, self.cpu_count)
-        self.capacity = capacity | ({"pods": str(self.config.max_pods)} if self.config.max_pods else {})
-        self.capacity_amounts = quantity.amounts(self.capacity)
-        self.thresholds = self.config.all_thresholds(windows=self.is_windows)
+        machine = machines.of(tuple((given or {}).items()), text, self.is_windows)
+        self.cpu_count, self.config, self._config_problems = machine.cpu_count, machine.config, machine.problems
+        self.capacity, self.capacity_amounts, self.thresholds = machine.capacity, machine.amounts, machine.thresholds
         vars(self).pop("topology", None)
-        derived = {resource: self._left_for_pods(resource) for resource in self.capacity}
+        derived = machine.allocatable
         # A node that arrives with an allocatable of its own keeps it, until its capacity or configuration changes.
         stated = self.node["status"].get("allocatable")
         arriving = not self.is_reported and text is None
@@ -105,16 +95,3 @@ class NodeState:
         self.allocatable: dict[str, str] = derived | stated if keeps else derived
         self.allocatable_amounts = quantity.amounts(self.allocatable)
         self._inputs = (self.capacity, text, self.is_windows)
-
-    def _left_for_pods(self, resource: str) -> str:
-        whole, held = self.capacity_amounts[resource], self.config.reserved(resource)
-        if level := self.config.hard_levels(windows=self.is_windows).get(_HELD_BACK.get(resource, "")):
-            held += thresholds.resolve(level, whole).value
-        if resource == "memory":
-            held += sum(size for name, size in self.capacity_amounts.items() if name.startswith("hugepages-"))
-        if not held:
-            return self.capacity[resource]
-        left = max(whole - held, 0)
-        notation = quantity.parse(self.capacity[resource]).notation
-        amount = quantity.of_milli(left) if resource == "cpu" else quantity.Quantity(left * quantity.NANO, notation)
-        return quantity.canonical(str(amount))

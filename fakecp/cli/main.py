@@ -40,10 +40,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="fakecp", description="A Kubernetes and OpenShift control plane for tests.")
     parser.add_argument("--version", action="version", version=f"fakecp {fakecp.__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    # Only the chosen command is set up, so that none pays for the others.
+    chosen = [name for name in sys.argv[1:2] if name in COMMANDS]
+    for name in chosen or COMMANDS:
+        summary = COMMANDS[name]
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        # Only the chosen command is imported, so that none pays for the others.
-        if sys.argv[1:2] == [name]:
+        if chosen:
             module = importlib.import_module(f"{__package__}.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)

@@ -1,6 +1,6 @@
 """The HTTP application of a control plane: Kubernetes' API, the control API, and the routes of extensions."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
 from starlette.requests import Request
@@ -24,8 +24,11 @@ from fakecp.server.hooks import Hooks
 def of(plane: ControlPlane) -> ASGIApp:
     snapshots = Snapshots(plane)
     parts = (Steering(plane), snapshots, Faults(plane), Requests(plane), Explaining(plane, snapshots), Reaching(plane))
-    routes = [route for part in parts for route in part.routes()]
-    routes += [_mounted(plane, route) for extension in plane.extensions for route in extension.routes]
+
+    def routes() -> Iterable[BaseRoute]:
+        yield from (route for part in parts for route in part.routes())
+        yield from (_mounted(plane, route) for extension in plane.extensions for route in extension.routes)
+
     hooks = Hooks(plane.extensions, plane.manager, plane.resets)
     return app.build(plane.registry.backend.authenticator, plane.registry, plane.traffic, routes, hooks)
 

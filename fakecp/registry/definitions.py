@@ -52,8 +52,7 @@ def _essence(crd: Object) -> object:
 def is_built_in(catalog: Catalog, crd: Object) -> bool:
     """Such a CRD is accepted but never served."""
     group, plural = crd["spec"]["group"], crd["spec"]["names"]["plural"]
-    rivals = (catalog.find(group, version, plural) for version in catalog.groups().get(group, ()))
-    return any(served and served.definition is None for served in rivals)
+    return any(served.definition is None and served.resource.group == group for served in catalog.named(plural))
 
 
 def serve(record: Record, version: Object, webhooks: Webhooks) -> Served:

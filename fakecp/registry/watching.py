@@ -8,6 +8,7 @@ from fakecp.registry import options
 from fakecp.registry.handler import Backend
 from fakecp.registry.request import Request, WatchEvent
 from fakecp.registry.selection import Selection
+from fakecp.registry.served import Conversion
 from fakecp.storage.record import Record
 from fakecp.storage.store import Change
 
@@ -31,12 +32,17 @@ class Watcher:
         self._bookmarks = options.flag(request.query, "allowWatchBookmarks")
         self._backlog: list[Change] = []
         self._backlog_bytes = 0
-        self._wake = asyncio.Event()
+        self._sleep: asyncio.Future[None] | None = None
+        """Half the cost of an Event, which each write pays for each watcher."""
         self._closed = self._bookmark_due = False
 
     def close(self) -> None:
         self._closed = True
-        self._wake.set()
+        self._wake()
+
+    def _wake(self) -> None:
+        if self._sleep is not None and not self._sleep.done():
+            self._sleep.set_result(None)
 
     async def batches(self) -> AsyncGenerator[list[WatchEvent], None]:
         loop = asyncio.get_running_loop()
@@ -46,14 +52,16 @@ class Watcher:
         if self._bookmarks and self._timeout > LAST_BOOKMARK_SECONDS:
             timers.append(loop.call_later(self._timeout - LAST_BOOKMARK_SECONDS, self._ask_for_bookmark))
         self._ticker = loop.call_later(BOOKMARK_SECONDS, self._tick)
+        as_stored = self._selection.is_everything and type(self._request.served.conversion) is Conversion
         try:
             yield await self._opening_events()
             while not self._closed or self._backlog:
-                await self._wake.wait()
-                self._wake.clear()
+                if not (self._backlog or self._bookmark_due):
+                    self._sleep = loop.create_future()
+                    await self._sleep
                 changes, self._backlog, revision = self._backlog, [], self._store.revision
                 self._backlog_bytes = 0
-                events = await self._events(changes)
+                events = list(map(_event, changes)) if as_stored else await self._events(changes)
                 if self._bookmark_due and not self._closed:
                     self._bookmark_due = False
                     events.append(self._bookmark(revision))
@@ -80,11 +88,11 @@ class Watcher:
         elif self._request.namespace in ("", change.key.namespace):
             self._backlog.append(change)
             self._backlog_bytes += len(change.record.raw)
-            self._wake.set()
+            self._wake()
 
     def _ask_for_bookmark(self) -> None:
         self._bookmark_due = True
-        self._wake.set()
+        self._wake()
 
     def _tick(self) -> None:
         if self._bookmarks:
@@ -108,7 +116,7 @@ class Watcher:
         for change in changes:
             if self._selection.is_everything:
                 (record,) = await self._request.served.conversion.to_served([change.record])
-                events.append(("DELETED" if change.deleted else "MODIFIED" if change.previous else "ADDED", record))
+                events.append((_event(change)[0], record))
                 continue
             states = [change.record, change.previous] if change.previous else [change.record]
             record, *earlier = await self._request.served.conversion.to_served(states)
@@ -125,3 +133,7 @@ class Watcher:
         resource = self._request.resource
         marker = {"kind": resource.kind, "apiVersion": resource.api_version, "metadata": metadata}
         return "BOOKMARK", Record.encode(marker, revision)
+
+
+def _event(change: Change) -> WatchEvent:
+    return "DELETED" if change.deleted else "MODIFIED" if change.previous else "ADDED", change.record

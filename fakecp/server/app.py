@@ -1,13 +1,12 @@
-"""The Starlette application."""
+"""The ASGI application: a gate, and behind it the resources and Starlette's router for everything else."""
 
+import functools
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 
-from starlette.applications import Starlette
-from starlette.datastructures import Headers
-from starlette.middleware import Middleware
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from starlette.routing import BaseRoute
+from starlette.routing import BaseRoute, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from fakecp.api.errors import InternalError, MethodNotAllowed, StatusError
@@ -40,6 +39,7 @@ class Gate:
     """Authenticates and authorizes every request. Those on resources go no further through the router.
 
     The scope's `caller`, `user`, `request` and `outcome` are left there for the audit log.
+    Its `header` has the first value of each header.
     """
 
     def __init__(
@@ -49,7 +49,9 @@ class Gate:
         self._resources = resources
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = Headers(scope=scope)
+        scope["header"] = headers = {
+            name.decode("latin-1"): value.decode("latin-1") for name, value in reversed(scope["headers"])
+        }
         send = stamping.stamped(send, headers.get("audit-id"))
         try:
             caller = self._authenticator.user_of(headers.get("authorization", ""), scope["state"]["certificate"])
@@ -86,22 +88,40 @@ def _access(user: User, method: str, path: str) -> Access:
     return Access(user, method.lower(), path=path)
 
 
+class Routes:
+    """Each group is made for its first request, as compiling all the paths would take a twentieth of the start."""
+
+    def __init__(self, own: Callable[[], Iterable[BaseRoute]], steering: Callable[[], Iterable[BaseRoute]]) -> None:
+        self._own, self._steering = (functools.cache(functools.partial(_router, each)) for each in (own, steering))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # With an application there, the router raises where it would answer by itself.
+        scope["app"] = self
+        try:
+            await (self._steering if scope["path"].startswith("/fakecp/") else self._own)()(scope, receive, send)
+        except HTTPException as error:
+            refusal = MethodNotAllowed.route() if error.status_code == 405 else responses.NoPage()
+            await responses.refusal(refusal)(scope, receive, send)
+
+
+def _router(routes: Callable[[], Iterable[BaseRoute]]) -> Router:
+    return Router(list(routes()))
+
+
 def build(
-    authenticator: Authenticator, registry: Registry, traffic: Traffic, extra_routes: Sequence[BaseRoute], hooks: Hooks
-) -> Starlette:
+    authenticator: Authenticator,
+    registry: Registry,
+    traffic: Traffic,
+    steering: Callable[[], Iterable[BaseRoute]],
+    hooks: Hooks,
+) -> ASGIApp:
     catalog, metrics = registry.backend.catalog, Metrics(registry.backend)
-    return Starlette(
-        routes=[
-            *discovery.routes(catalog, registry.backend.api_services),
-            *openapi.routes(catalog, registry.backend.api_services),
-            *health.routes(hooks.readiness_checks, metrics),
-            metrics.route(),
-            *issuer.routes(authenticator.accounts),
-            *extra_routes,
-        ],
-        middleware=[Middleware(Gate, authenticator, registry, ResourceEndpoint(registry, traffic, metrics, hooks))],
-        exception_handlers={
-            404: lambda *_: responses.refusal(responses.NoPage()),
-            405: lambda *_: responses.refusal(MethodNotAllowed.route()),
-        },
-    )
+
+    def own() -> Iterable[BaseRoute]:
+        yield from discovery.routes(catalog, registry.backend.api_services)
+        yield from openapi.routes(catalog, registry.backend.api_services)
+        yield from health.routes(hooks.readiness_checks, metrics)
+        yield metrics.route()
+        yield from issuer.routes(authenticator.accounts)
+
+    return Gate(Routes(own, steering), authenticator, registry, ResourceEndpoint(registry, traffic, metrics, hooks))

@@ -1,6 +1,7 @@
 """From a reply of the registry to an HTTP response. Stored bytes are reused wherever the form allows."""
 
 import contextlib
+import functools
 from collections.abc import AsyncGenerator, Sequence
 from typing import Any
 
@@ -17,6 +18,14 @@ from fakecp.registry.request import Events, Listing, Plain, Reply, Request, Sing
 from fakecp.sdk.clock import Clock
 from fakecp.server import negotiation, responses
 from fakecp.server.negotiation import JSON, YAML, Form
+
+_LINE = b'{"type":"%b","object":%b}\n'
+
+
+@functools.lru_cache(maxsize=4)
+def _lone_line(event: WatchEvent) -> bytes:
+    """The watchers that keep up get the same event, one after the other."""
+    return go_json.escaped(_LINE % (event[0].encode(), event[1].raw))
 
 
 class Renderer:
@@ -74,7 +83,9 @@ class Renderer:
             # The headers are out, so an event that cannot take the form that was asked for only ends the stream.
             with contextlib.suppress(StatusError):
                 async for batch in batches:
-                    if batch:
+                    if len(batch) == 1 and batch[0][1].raw and not self._form.converted_to:
+                        yield _lone_line(batch[0])
+                    elif batch:
                         yield go_json.escaped(b"".join(map(self._event_line, batch)))
 
     def _event_line(self, event: WatchEvent) -> bytes:
@@ -83,7 +94,7 @@ class Renderer:
             body = self._table([], record.object["metadata"])
         else:
             body = self._single(record.object, record.raw)
-        return b'{"type":"%b","object":%b}\n' % (kind.encode(), body)
+        return _LINE % (kind.encode(), body)
 
     def _table(self, objects: Sequence[Object], metadata: Object) -> bytes:
         served, now = self._request.served, self._clock.now()

@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Callable
 
-from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
@@ -33,10 +32,10 @@ class ResourceEndpoint:
         self._registry, self._traffic, self._metrics, self._hooks = registry, traffic, metrics, hooks
 
     async def serve(self, user: User, target: Target, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = Headers(scope=scope)
+        headers = scope["header"]
         agent = headers.get("user-agent", "")
         query_string = scope["query_string"].decode("latin-1")
-        query, form = paths.parse_query(query_string), None
+        query, form = paths.parse_query(query_string) if query_string else {}, None
         access = access_of(user, target, scope.get("method", "GET"), query)
         warnings: list[str] = []
         resets = self._traffic.resets

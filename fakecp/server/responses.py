@@ -7,7 +7,6 @@ from collections.abc import AsyncGenerator, Iterable
 from typing import Any
 
 import orjson
-from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
@@ -50,7 +49,7 @@ class Whole(Response):
 
 
 def _takes_gzip(scope: Scope) -> bool:
-    return "gzip" in map(str.strip, Headers(scope=scope).get("accept-encoding", "").split(","))
+    return "gzip" in map(str.strip, scope["header"].get("accept-encoding", "").split(","))
 
 
 class Json(Whole):
@@ -69,9 +68,10 @@ class Json(Whole):
 
 
 def _wants_indentation(scope: Scope) -> bool:
-    if asked := re.search(rb"(?:^|&)pretty=([^&]+)", scope["query_string"]):
+    if b"pretty" in (query := scope["query_string"]) and (asked := re.search(rb"(?:^|&)pretty=([^&]+)", query)):
         return asked[1].lower() in (b"1", b"t", b"true")
-    return Headers(scope=scope).get("user-agent", "").startswith(("curl", "Wget", "Mozilla/5.0"))
+    agent: str = scope["header"].get("user-agent", "")
+    return agent.startswith(("curl", "Wget", "Mozilla/5.0"))
 
 
 def json(value: Any, code: int = 200, *, indented: bool = False) -> Response:

@@ -2,10 +2,15 @@
 
 import email.utils
 import functools
+import random
 import time
-import uuid
+from collections.abc import Awaitable
 
 from starlette.types import Message, Send
+
+from fakecp.sdk import entropy
+
+_IDS = random.Random()
 
 
 @functools.lru_cache(maxsize=1)
@@ -16,16 +21,16 @@ def _date(second: int) -> bytes:
 def stamped(send: Send, audit_id: str | None) -> Send:
     """A client may choose the request's audit ID."""
 
-    async def send_stamped(message: Message) -> None:
+    def send_stamped(message: Message) -> Awaitable[None]:
         if message["type"] == "http.response.start":
             own = message["headers"]
             added = [
-                (b"audit-id", (audit_id or str(uuid.uuid4())).encode("latin-1")),
+                (b"audit-id", (audit_id or entropy.uuid_of(_IDS.getrandbits(128))).encode("latin-1")),
                 (b"date", _date(int(time.time()))),
             ]
             if all(name != b"cache-control" for name, _ in own):
                 added.append((b"cache-control", b"no-cache, private"))
             message["headers"] = own + added
-        await send(message)
+        return send(message)
 
     return send_stamped
