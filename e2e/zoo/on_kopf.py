@@ -3,23 +3,44 @@
 Each Widget gets a ConfigMap with its text, and an entry in another namespace.
 """
 
-import contextlib
+import base64
+import json
 import os
 import secrets
+import ssl
+import urllib.error
+import urllib.request
 
 import kopf
-from kubernetes import client, config
 
 BUG = os.environ["BUG"]
-APPLY = {"field_manager": "widgets", "force": True, "_content_type": "application/apply-patch+yaml"}
+DIRECTORY = "/api/v1/namespaces/kube-public/configmaps"
 
-config.load_kube_config()
-core = client.CoreV1Api()
+cluster = kopf.login_with_kubeconfig(settings=kopf.OperatorSettings())
+tls = ssl.create_default_context(cadata=base64.b64decode(cluster.ca_data).decode())
+opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls))
+
+
+def call(method, path, body=None, media="application/json"):
+    """The official client would triple the time of a start, and there is one in each run."""
+    headers = {"Authorization": f"Bearer {cluster.token}", "Content-Type": media, "User-Agent": "widgets"}
+    request = urllib.request.Request(cluster.server + path, body and json.dumps(body).encode(), headers, method=method)
+    with opener.open(request) as response:
+        response.read()
+
+
+def apply(path, obj):
+    call(
+        "PATCH",
+        f"{path}/{obj['metadata']['name']}?fieldManager=widgets&force=true",
+        obj,
+        "application/apply-patch+yaml",
+    )
 
 
 @kopf.on.login()
-def login(**arguments):
-    return kopf.login_with_kubeconfig(**arguments)
+def login(**_):
+    return cluster
 
 
 @kopf.on.startup()
@@ -40,17 +61,18 @@ def build(name, namespace, spec, status, patch, reason, **_):
     child_name = status.get("child") or (f"{name}-{secrets.token_hex(4)}" if BUG == "random-child-name" else name)
     child = config_map(child_name, spec["text"])
     kopf.adopt(child)
+    maps = f"/api/v1/namespaces/{namespace}/configmaps"
     if BUG == "create-is-not-repeatable" and reason == "create":
-        core.create_namespaced_config_map(namespace, child)
+        call("POST", maps, child)
     else:
-        core.patch_namespaced_config_map(child_name, namespace, child, **APPLY)
-    core.patch_namespaced_config_map(name, "kube-public", config_map(name, namespace), **APPLY)
+        apply(maps, child)
+    apply(DIRECTORY, config_map(name, namespace))
     if BUG == "leaves-status-to-kopf":
         # kopf notes the handler as done in one request, and writes the status in the next.
         patch.status["child"] = child_name
     else:
-        widget = ("example.com", "v1", namespace, "widgets", name)
-        client.CustomObjectsApi().patch_namespaced_custom_object_status(*widget, {"status": {"child": child_name}})
+        widget = f"/apis/example.com/v1/namespaces/{namespace}/widgets/{name}"
+        call("PATCH", f"{widget}/status", {"status": {"child": child_name}}, "application/merge-patch+json")
 
 
 @kopf.on.event("widgets", when=lambda **_: BUG != "trusts-kopf-to-go-on")
@@ -62,8 +84,11 @@ def go_on(patch, **_):
 
 
 def withdraw(name, **_):
-    with contextlib.suppress(client.exceptions.NotFoundException):
-        core.delete_namespaced_config_map(name, "kube-public")
+    try:
+        call("DELETE", f"{DIRECTORY}/{name}")
+    except urllib.error.HTTPError as error:
+        if error.code != 404:
+            raise
 
 
 if BUG == "cleans-up-on-the-event":
