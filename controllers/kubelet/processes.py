@@ -39,6 +39,9 @@ def _process(context: Context, state: PodState, container: Container, run: Run) 
     def on_terminate(handler: Callable[[], None]) -> None:
         run.terminate = handler
 
+    def waive_back_off() -> None:
+        container.crashes = 0
+
     def read_volume(name: str) -> dict[str, bytes]:
         pod = context.client.find(PODS, state.key) or state.pod
         volume = next(each for each in pod["spec"]["volumes"] if each["name"] == name)
@@ -48,7 +51,8 @@ def _process(context: Context, state: PodState, container: Container, run: Run) 
     node = context.client.find(NODES, ObjectKey("", pods.node_name(state.pod))) or {}
     env = sources.environment(container.spec) | _resource_variables(state.pod, container.spec, node)
     spec = _expanded(container.spec, env)
-    return Process(state.pod, spec, env, sources.files(spec), log, exit_with, report_probe, read_volume, on_terminate)
+    hooks = (log, exit_with, report_probe, read_volume, on_terminate, waive_back_off)
+    return Process(state.pod, spec, env, sources.files(spec), *hooks)
 
 
 def _resource_variables(pod: Object, spec: Object, node: Object) -> dict[str, str]:

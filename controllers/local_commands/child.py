@@ -47,6 +47,10 @@ class Child:
             self._signal(signal.SIGTERM)
 
     def kill(self, after_seconds: float) -> None:
+        self.signalled = True
+        if not after_seconds:
+            self._signal(signal.SIGKILL)
+            return
         last_resort = threading.Timer(after_seconds, self._signal, (signal.SIGKILL,))
         last_resort.daemon = True
         last_resort.start()

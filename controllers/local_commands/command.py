@@ -41,7 +41,7 @@ class LocalCommand(Controller[str]):
 
     def __init__(self, context: Context, process: Process, command: Sequence[str], machine: Machine) -> None:
         super().__init__(context)
-        self.process, self._command, self._machine = process, command, machine
+        self.process, self._command, self.machine = process, command, machine
         declared = {each["containerPort"] for each in process.container.get("ports", ())}
         self.ports: set[int] = declared | probes.ports(process.pod, process.container)
         self._folder = tempfile.TemporaryDirectory(prefix="fakecp-pod-", ignore_cleanup_errors=True)
@@ -49,7 +49,7 @@ class LocalCommand(Controller[str]):
         self._child: Child | None = None
         self._cancels: list[Cancel] = []
         self._probing: list[asyncio.Task[None]] = []
-        self._ended = False
+        self.ended = False
         process.on_terminate(self._terminate)
 
     @property
@@ -57,16 +57,36 @@ class LocalCommand(Controller[str]):
         """It leads the command's session."""
         return None if self._child is None or self._child.code.done() else self._child.leader
 
+    @property
+    def is_leaving(self) -> bool:
+        """It has been told to end, and has not yet."""
+        return self._child is not None and self._child.signalled and not self.ended
+
+    @property
+    def image(self) -> str:
+        """As `--program` names it."""
+        return self.context.worker.name
+
+    def interrupt(self, grace_seconds: float) -> None:
+        """End the process behind the kubelet's back, which then restarts the container without a back-off."""
+        if self._child:
+            self.process.waive_back_off()
+            if grace_seconds:
+                self._child.terminate()
+            self._child.kill(grace_seconds)
+
     def start(self) -> None:
         self.context.worker.enqueue("process")
 
     async def reconcile(self, key: str) -> None:
-        if self._ended:
+        if self.ended:
             return
         if self._child is not None:
             # The folder goes with the process, which may have ended just now.
             with contextlib.suppress(FileNotFoundError):
                 await self._mounts.refresh()
+            return
+        if self.machine.supervisor and not self.machine.supervisor.may_start(self):
             return
         try:
             await self._launch()
@@ -81,7 +101,7 @@ class LocalCommand(Controller[str]):
         return True
 
     def stop(self) -> None:
-        self._ended = True
+        self.ended = True
         self._stop_following()
         if self._child is None:
             self._folder.cleanup()
@@ -98,8 +118,8 @@ class LocalCommand(Controller[str]):
 
     def _end(self, code: int) -> None:
         self._stop_following()
-        if not self._ended:
-            self._ended = True
+        if not self.ended:
+            self.ended = True
             self.process.exit(code)
 
     def _stop_following(self) -> None:
@@ -115,14 +135,14 @@ class LocalCommand(Controller[str]):
 
     async def _launch(self) -> None:
         process, host = self.process, self.context.manager
-        await self._machine.await_hand_over(self.ports)
+        await self.machine.await_hand_over(self.ports)
         shared = PodFolder.of(host, process.pod).path
         self._mounts = Mounts(process, host.client, self._path / "root", shared, self.context.environment.root_ca)
         binds, token = await self._mounts.set_up(), await self._mounts.token()
-        if self._ended:
+        if self.ended:
             return
         # Nothing is awaited from the choice of a network to the claim, or two replicas would both take the machine's.
-        network, why_private = self._machine.network_for(self.ports)
+        network, why_private = self.machine.network_for(self.ports)
         try:
             wrapper = [] if bubblewrap.problem() else [*self._view(binds, shared, network), *network.options]
             command = [*network.launcher, *self._command, *process.arguments]
@@ -131,7 +151,7 @@ class LocalCommand(Controller[str]):
             network.close()
             raise
         if not isinstance(network, PrivateNetwork):
-            self._machine.claim(Claim(meta.key(process.pod), self.ports, child))
+            self.machine.claim(Claim(meta.key(process.pod), self.ports, child))
         self._follow(child, network)
         await self._tell_what_is_missing(why_private)
 
@@ -141,7 +161,9 @@ class LocalCommand(Controller[str]):
                 self.context.worker.enqueue("process")
 
         def ended(code: asyncio.Future[int]) -> None:
-            self.crashed_with = None if child.signalled or self._ended else code.result() or None
+            self.crashed_with = None if child.signalled or self.ended else code.result() or None
+            if self.machine.supervisor and not (child.signalled or self.ended):
+                self.machine.supervisor.note_exit(self, code.result())
             self._end(code.result())
             network.close()
 
@@ -164,25 +186,25 @@ class LocalCommand(Controller[str]):
             await self._warn("FailedMount", sentence)
 
     @property
-    def _hostname(self) -> str:
+    def hostname(self) -> str:
         return str(self.process.pod["spec"].get("hostname") or meta.name(self.process.pod))[:63].rstrip("-.")
 
     def _view(self, binds: list[Bind], shared: Path, network: Network) -> list[str]:
         if HOSTS.is_file() and all(each.target != HOSTS for each in binds):
             # Or each look-up of its own name would go out to the machine's DNS server.
-            (hosts := self._path / "hosts").write_bytes(HOSTS.read_bytes() + f"\n127.0.0.1 {self._hostname}\n".encode())
+            (hosts := self._path / "hosts").write_bytes(HOSTS.read_bytes() + f"\n127.0.0.1 {self.hostname}\n".encode())
             binds = [*binds, Bind(hosts, HOSTS, read_only=True)]
         words = map(Path, (*network.launcher, *self._command))
         needed = [Path.cwd(), *(word for word in words if word.is_absolute())]
-        return bubblewrap.wrapper(binds, needed, [self._path, shared], self._hostname)
+        return bubblewrap.wrapper(binds, needed, [self._path, shared], self.hostname)
 
     def _environment(self, network: Network, token: str) -> dict[str, str]:
         config, home = self._path / "kubeconfig", self._path / "home"
         authority = self.context.environment.root_ca
         kubeconfig.write(config, network.server, authority, token, meta.namespace(self.process.pod))
         home.mkdir(exist_ok=True)
-        usual = {"PYTHONUNBUFFERED": "1", "HOME": str(home), "HOSTNAME": self._hostname}
-        merged = usual | self._machine.inherited | dict(self.process.env)
+        usual = {"PYTHONUNBUFFERED": "1", "HOME": str(home), "HOSTNAME": self.hostname}
+        merged = usual | self.machine.inherited | dict(self.process.env)
         env = {name: value for name, value in merged.items() if name not in API_VARIABLES}
         if not bubblewrap.problem():
             url = urllib.parse.urlsplit(network.server)

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from fakecp.api.errors import UsageError
 from fakecp.api.meta import ObjectKey
@@ -23,7 +23,19 @@ class Claim(NamedTuple):
     child: Child
 
 
+class Supervisor(Protocol):
+    """Steers the commands that are operators. Each method takes the LocalCommand."""
+
+    def may_start(self, command: Any) -> bool:
+        """If not, it calls the command's `start` when the time has come."""
+
+    def note_exit(self, command: Any, code: int) -> None:
+        """The process has ended by itself, and the kubelet is about to learn of it."""
+
+
 class Machine:
+    supervisor: Supervisor | None = None
+
     def __init__(self, server: str, passed: Sequence[str], networking: str) -> None:
         self._server, self._networking = server, networking
         self.inherited = {name: os.environ[name] for name in (*INHERITED, *passed) if name in os.environ}

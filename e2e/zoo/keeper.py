@@ -64,7 +64,9 @@ def command(framework, bug=TWIN):
     if framework == "go":
         return [f"{_built().name}/zoo", bug]
     if framework == "kopf":
-        kopf = [sys.executable, "-m", "kopf", "run", "--standalone", "--all-namespaces", str(HERE / "on_kopf.py")]
+        # kopf imports the official client if it can, though this operator has no use for it.
+        main = "import sys; sys.modules['kubernetes'] = None; import kopf.cli; kopf.cli.main()"
+        kopf = [sys.executable, "-c", main, "run", "--standalone", "--all-namespaces", str(HERE / "on_kopf.py")]
         return ["env", f"BUG={bug}", *kopf]
     return [sys.executable, "-S", str(HERE / "plain.py"), bug]
 
@@ -73,6 +75,15 @@ def plain_after(code):
     """The command of the plain twin, with this code run before it."""
     script = f"import runpy, sys; {code}; sys.argv = {command('plain')[2:]!r}; runpy.run_path(sys.argv[0])"
     return [sys.executable, "-S", "-c", script]
+
+
+def deployment(image, *arguments, replicas=1, **container):
+    """For an operator that runs as the program of this image."""
+    labels = {"app": "widgets"}
+    containers = [{"name": "manager", "image": image, "args": list(arguments)} | container]
+    template = {"metadata": {"labels": labels}, "spec": {"serviceAccountName": "widgets", "containers": containers}}
+    spec = {"replicas": replicas, "selector": {"matchLabels": labels}, "template": template}
+    return {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "widgets"}, "spec": spec}
 
 
 def start(cluster, framework, bug=TWIN, **options):

@@ -27,6 +27,7 @@ metadata: {name: widgets}
 rules:
 - {apiGroups: [example.com], resources: [widgets, widgets/status], verbs: ["*"]}
 - {apiGroups: [""], resources: [configmaps, secrets], verbs: ["*"]}
+- {apiGroups: ["", coordination.k8s.io], resources: [events, leases], verbs: [get, create, update, patch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -16,6 +16,7 @@ import uvloop
 from fakecp.api.errors import UsageError
 from fakecp.cli import operating, options, signals, terminal
 from fakecp.cluster import lifecycle
+from fakecp.cluster.config import Config
 from fakecp.testing import child, exploring
 from fakecp.testing.connection import ClusterError
 from fakecp.testing.findings import Exploration
@@ -41,20 +42,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if not arguments.operator:
-        raise UsageError("give the command of your operator with --operator")
+    config = options.config_from(arguments)
+    if not (arguments.operator or config.programs):
+        raise UsageError("give the command of your operator with --operator or --program")
+    if arguments.operator_service_account and not arguments.operator:
+        raise UsageError("--operator-service-account needs --operator; a program has the account of its pod")
     if not 0 < arguments.timeout <= MAX_TIMEOUT_SECONDS:
         raise UsageError(f"--timeout must lie above 0, and at {MAX_TIMEOUT_SECONDS} seconds at most")
     try:
-        result = uvloop.run(_serve(arguments))
+        result = uvloop.run(_serve(config, arguments))
     except _Interrupted:
         return 130
     print(json.dumps(result.as_json()) if arguments.json else "\n".join(map(terminal.line, str(result).split("\n"))))
     return 1 if result.findings else 0
 
 
-async def _serve(arguments: argparse.Namespace) -> Exploration:
-    async with lifecycle.running(options.config_from(arguments)) as running:
+async def _serve(config: Config, arguments: argparse.Namespace) -> Exploration:
+    async with lifecycle.running(config) as running:
         # The exploration winds down by itself, while the server still answers it.
         return await asyncio.to_thread(_explore, running.kubeconfig, arguments, signals.stop_signal().is_set)
 

@@ -32,6 +32,7 @@ def defined(kubeconfig: Path, arguments: argparse.Namespace) -> Iterator[Cluster
     times = {name: value for name in ("quiet", "patience") if (value := getattr(arguments, name)) is not None}
     try:
         with Cluster.beside(kubeconfig) as cluster:
+            cluster.operators.times_of_programs = times
             for command in arguments.operator:
                 cluster.operators.define(command, service_account=arguments.operator_service_account, **times)
             yield cluster

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 import secrets
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -13,7 +15,7 @@ from starlette.routing import BaseRoute
 from fakecp.api import users
 from fakecp.api.errors import BadRequest, NotFound
 from fakecp.api.meta import Object
-from fakecp.control.operators import processes, rest
+from fakecp.control.operators import adoption, processes, record, rest
 from fakecp.control.operators.record import Operator, Phase
 from fakecp.control.operators.roster import Roster
 from fakecp.control.plane import ControlPlane
@@ -24,7 +26,6 @@ if TYPE_CHECKING:
     from fakecp.control.exploring.exploration import Exploration
 
 MAX_OPERATORS = 100
-MAX_SECONDS = 500
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,19 @@ class Enrolment(Settings):
     service_account: str = ""
 
     def __post_init__(self) -> None:
-        if not (0 < self.quiet <= MAX_SECONDS and 0 < self.patience <= MAX_SECONDS):
-            raise ValueError(f"quiet and patience must lie above 0, and at {MAX_SECONDS} seconds at most")
+        record.check_times(self.quiet, self.patience)
+
+
+@dataclass(frozen=True)
+class Adoption(Settings):
+    quiet: float
+    patience: float
+    wait_seconds: float
+    image: str = ""
+    service_account: str = ""
+
+    def __post_init__(self) -> None:
+        record.check_times(self.quiet, self.patience)
 
 
 @dataclass(frozen=True)
@@ -47,16 +59,20 @@ class News(Settings):
     ordered: bool = False
     """By an exploration, and not by its scenario."""
     wait_seconds: float = 0
+    grace_seconds: float = 0
+    """For the stop of a program, whose processes are the server's."""
 
 
 class Operators:
     def __init__(self, plane: ControlPlane) -> None:
         self._roster = Roster(plane)
         self._exploration: Exploration | None = None
+        self._beginning = asyncio.Lock()
 
     def routes(self) -> Iterable[BaseRoute]:
         yield control.route("GET", "operators", self._list)
         yield control.route("POST", "operators", self._enrol)
+        yield control.route("POST", "operators/programs", self._adopt)
         yield control.route("DELETE", "operators/crashes", self._forget_crashes)
         yield control.route("POST", "operators/{name}/news", self._hear)
         yield control.route("GET", "operators/{name}/record", self._record)
@@ -79,7 +95,19 @@ class Operators:
     async def _list(self, request: Request) -> Object:
         own = [each for each in self._roster.by_user.values() if not each.is_program]
         operators = [{"name": each.name, "user": each.user, "phase": each.phase} for each in own]
-        return {"operators": operators, "programs": self._roster.programs.describe()}
+        deployed = []
+        for each in (each for each in self._roster.by_user.values() if each.is_program and each.can_restart):
+            self._roster.programs.follow(each)
+            deployed.append({"user": each.user, "phase": each.phase, "patience": each.patience})
+        return {"operators": operators, "deployed": deployed, "programs": self._roster.programs.describe()}
+
+    async def _adopt(self, request: Request) -> Object:
+        asked = await control.body_as(Adoption, request)
+        operator = await adoption.find(self._roster, asked.image, asked.service_account, asked.wait_seconds)
+        operator.quiet, operator.patience = asked.quiet, asked.patience
+        operator.ready_by = time.monotonic() + asked.patience
+        await self.settle(asked.wait_seconds)
+        return {"user": operator.user}
 
     async def _forget_crashes(self, request: Request) -> None:
         self._roster.programs.forget_ended()
@@ -100,7 +128,11 @@ class Operators:
             return
         if news.phase in ("starting", "stopped") and not news.ordered:
             await self.before_step("start" if news.phase == "starting" else "stop", "operator")
-        if news.phase:
+        if operator.is_program and news.phase == "stopped":
+            await self._roster.programs.stop(operator, min(news.grace_seconds, record.MAX_SECONDS))
+        elif operator.is_program and news.phase:
+            self._roster.programs.start(operator)
+        elif news.phase:
             operator.phase, operator.crash, operator.pids = news.phase, news.crash, list
             operator.severed, operator.rested_at, operator.awaited = False, 0, {}
         if news.pid and processes.is_visible(pid := news.pid):
@@ -132,9 +164,10 @@ class Operators:
         from fakecp.control.exploring.exploration import Exploration, Options
 
         options = await control.body_as(Options, request)
-        if self._exploration:
-            raise BadRequest("this cluster is being explored already")
-        self._exploration = Exploration(self._roster, options)
+        async with self._beginning:
+            if self._exploration:
+                raise BadRequest("this cluster is being explored already")
+            self._exploration = await Exploration.begin(self._roster, options)
 
     async def _act(self, request: Request) -> Object:
         if self._exploration is None:

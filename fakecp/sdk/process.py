@@ -25,6 +25,8 @@ class Process:
     """The files that a volume holds now, without tokens."""
     on_terminate: Callable[[Callable[[], None]], None] = lambda handler: None
     """Names what SIGTERM does. The container then ends when the program exits, or when its grace period is over."""
+    waive_back_off: Callable[[], None] = lambda: None
+    """After this run, the container is restarted at once, however often it has ended before."""
 
     @property
     def arguments(self) -> list[str]:

@@ -24,8 +24,9 @@ from fakecp.testing.child import Command
 from fakecp.testing.clock import ClusterClock
 from fakecp.testing.connection import ClusterError, Connection, escaped, is_told_in_full
 from fakecp.testing.faults import ClusterFaults
+from fakecp.testing.handles import START_SECONDS, DeployedOperator
 from fakecp.testing.objects import Objects, Overdue
-from fakecp.testing.operators import PATIENCE_SECONDS, QUIET_SECONDS, START_SECONDS, Operator, Operators
+from fakecp.testing.operators import PATIENCE_SECONDS, QUIET_SECONDS, Operator, Operators
 from fakecp.testing.process import ServerProcess
 from fakecp.testing.reaching import ClusterExec, ClusterPorts
 from fakecp.testing.requests import ClusterRequests
@@ -157,13 +158,28 @@ class Cluster:
             raise
         return operator
 
+    def program(
+        self,
+        image: str = "",
+        *,
+        service_account: str = "",
+        quiet: float = QUIET_SECONDS,
+        patience: float = PATIENCE_SECONDS,
+        timeout: float = START_SECONDS,
+    ) -> DeployedOperator:
+        """The operator that a pod runs as a program, once it watches and is at rest.
+
+        If there are several, name its image as in `programs`, or its service account as NAMESPACE/NAME.
+        """
+        return self.operators.adopt(image, service_account, quiet, patience, timeout)
+
     def explore(
         self, scenario: Callable[[], object] | Scenario, *, starting: Sequence[Operator] | None = None, **options: Any
     ) -> Exploration:
         """Run a function undisturbed, and then once for each perturbation of the operators, each time from this state.
 
         The options are `budget`, `max_findings`, `only`, `ignore`, `checks` and `replay`. Each run begins with the
-        start of the operators in `starting`: by default those that run now.
+        start of the operators in `starting`: by default those that run now. Programs are always started anew.
         """
         from fakecp.testing import exploring
 

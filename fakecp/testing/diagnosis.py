@@ -24,13 +24,17 @@ def of_cluster(connection: Connection, objects: Objects) -> str:
         "Refused requests": _refusals(connection) if connection.steerable else (),
         "Controller errors": _failures(connection) if connection.steerable else (),
     }
-    crashes = itertools.islice(_crashes(connection, objects), SHOWN_CRASHES)
+    crashes = of_crashed_containers(connection, objects)
     unhealthy = connection.control("GET", "unhealthy") if connection.steerable else []
     # The likeliest causes come first, whereas in the other sections the latest lines count most.
     first = _section(
         "Unhealthy" + f" (the first {SHOWN} of {len(unhealthy)})" * (len(unhealthy) > SHOWN), unhealthy[:SHOWN]
     )
-    return first + "".join(_section(title, lines) for title, lines in sections.items()) + "".join(crashes)
+    return first + "".join(_section(title, lines) for title, lines in sections.items()) + crashes
+
+
+def of_crashed_containers(connection: Connection, objects: Objects) -> str:
+    return "".join(itertools.islice(_crashes(connection, objects), SHOWN_CRASHES))
 
 
 def of_crash(who: str, code: int | None, output: str) -> str:
@@ -48,6 +52,20 @@ def container_log(connection: Connection, namespace: str, pod: str, container: s
             with contextlib.suppress(ClusterError):
                 return str(connection.request("GET", path + "&previous=true" * previous))
     return ""
+
+
+def both_logs(connection: Connection, namespace: str, pod: str, container: str) -> str:
+    """Of a container's previous run and its present one."""
+    path, logs = PODS.path(namespace, pod, "log") + f"?container={container}", []
+    with contextlib.suppress(ClusterError):
+        status = connection.request("GET", PODS.path(namespace, pod))["status"]
+        for each in (each for each in _statuses(status) if each["name"] == container):
+            if each.get("lastState"):
+                with contextlib.suppress(ClusterError):
+                    logs.append(connection.request("GET", f"{path}&previous=true"))
+            if "waiting" not in each["state"]:
+                logs.append(connection.request("GET", path))
+    return "".join(logs)
 
 
 def _crashes(connection: Connection, objects: Objects) -> Iterator[str]:

@@ -11,6 +11,7 @@ from fakecp.api import users
 from fakecp.testing import checks
 from fakecp.testing.connection import ClusterError, Connection
 from fakecp.testing.findings import Exploration, Finding
+from fakecp.testing.handles import Handle
 from fakecp.testing.operators import Operator, Operators
 
 KINDS = ("kill", "conflict", "error", "lost-reply", "lag", "down", "compact")
@@ -81,12 +82,14 @@ class Explorer:
         self._kept = list(operators)
         self._starting: Sequence[Operator] = ()
         self._trouble: Exception | None = None
+        self._learnt = 0
+        """How many undisturbed runs the server has kept."""
 
     def explore(self, starting: Sequence[Operator]) -> Exploration:
         """Each run begins with the cluster as it is now, and with the start of these operators."""
-        self._starting = starting
+        self._starting, times = starting, self._operators.times_of_programs
         self._connection.control("POST", "settle")
-        self._connection.control("POST", "exploration", {"ignore": list(self._options.ignore)})
+        self._connection.control("POST", "exploration", {"ignore": list(self._options.ignore), **times})
         try:
             if (plan := self._learn()) is not None:
                 self._check()
@@ -97,7 +100,7 @@ class Explorer:
         return self._result
 
     def _learn(self) -> dict[str, str] | None:
-        for done in range(UNDISTURBED_RUNS):
+        while (done := self._learnt) < UNDISTURBED_RUNS:
             self._scenario.show_progress(done, UNDISTURBED_RUNS, "undisturbed runs")
             if not self._run(UNDISTURBED, "nothing is disturbed", is_first=done == 0):
                 return None
@@ -113,7 +116,7 @@ class Explorer:
 
     def _check(self) -> None:
         names = self._options.check_names()
-        has_account = any(each.user.startswith(users.SERVICE_ACCOUNT_PREFIX) for each in self._operators)
+        has_account = any(each.user.startswith(users.SERVICE_ACCOUNT_PREFIX) for each in self._handles())
         for done, name in enumerate(names):
             self._scenario.show_progress(done, len(names), "checks")
             if name == "nothing-denied" and self._options.checks is True and not has_account:
@@ -122,12 +125,18 @@ class Explorer:
             if not self._run(UNDISTURBED, "nothing is disturbed"):
                 return
             self._result.checks.append(name)
-            for operator in (each for each in self._operators if each.running):
+            for operator in (each for each in self._handles() if each.running):
                 self._check_one(operator, name)
 
-    def _check_one(self, operator: Operator, name: str) -> None:
+    def _handles(self) -> list[Handle]:
+        return [*self._operators, *self._operators.deployed()]
+
+    def _check_one(self, operator: Handle, name: str) -> None:
         try:
             getattr(operator.check, name.replace("-", "_"))()
+            # A program's crash does not make `settle` raise.
+            if crashes := self._operators.crashes():
+                raise checks.CheckFailed("\n".join(crashes))
         except (checks.CheckFailed, ClusterError) as error:
             if isinstance(error, ClusterError) and (error.status or {}).get("reason") not in _FAULTS_OF_OPERATORS:
                 raise ClusterError(f"the check {name} cannot be made after this scenario: {error}") from None
@@ -170,6 +179,7 @@ class Explorer:
             error = failure
         outcome = self._act("finish", failed=error is not None)
         obeying.join()
+        self._learnt = outcome["learnt"]
         if self._trouble:
             raise self._trouble
         if error and is_first and not has_started and "hot loop" not in str(error):
@@ -199,7 +209,9 @@ class Explorer:
             self._scenario.abort()
 
     def _find(self, name: str, description: str, kind: str, message: str, differences: Sequence[Any] = ()) -> None:
-        log = "".join(each.tail() for each in self._operators)
+        log = "".join(each.tail() for each in self._handles())
+        if kind == "crash":
+            message = "\n".join(self._operators.crashes()) or message
         replay = self._scenario.replay_hint(name)
         self._result.findings.append(Finding(name, description, kind, message, list(differences), replay, log))
 

@@ -11,49 +11,35 @@ from pathlib import Path
 from typing import Any
 
 from fakecp.testing import child, diagnosis
-from fakecp.testing.checks import Checks
 from fakecp.testing.child import Child, Command
 from fakecp.testing.connection import ClusterError, Connection, is_told_in_full
-from fakecp.testing.faults import ClusterFaults, Fault
+from fakecp.testing.handles import GRACE_SECONDS, START_SECONDS, DeployedOperator, Handle
+from fakecp.testing.objects import Objects
 
 __tracebackhide__ = is_told_in_full
 
 QUIET_SECONDS = 0.05
 PATIENCE_SECONDS = 3.0
-START_SECONDS = 60.0
-GRACE_SECONDS = 3
 KEPT_LINES = 5_000
-SHOWN_LINES = 40
 
 Credentials = Callable[[str, str], Path]
 """Writes a kubeconfig for a service account or else for a token. With neither it is the admin's."""
 
 
-class Operator:
+class Operator(Handle):
     """A command that runs against the cluster under an identity of its own."""
 
     def __init__(
         self, connection: Connection, name: str, user: str, command: list[str], env: Mapping[str, str], patience: float
     ) -> None:
-        self.name = name
-        self.user = user
-        """As in the request log and in faults."""
+        super().__init__(connection, name, user, patience)
         self.crash = ""
         """How it has ended, if nobody asked it to."""
-        self.check = Checks(connection, name, user, patience, self.restart)
-        self.timeout = START_SECONDS
         self.on_output: Callable[[str], None] = lambda line: None
-        self._connection, self._command, self._env = connection, command, env
-        self._faults = ClusterFaults(connection)
+        self._command, self._env = command, env
         self._lines: deque[str] = deque(maxlen=KEPT_LINES)
         self._child: Child | None = None
         self._lock = threading.RLock()
-
-    def __enter__(self) -> Operator:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.stop()
 
     @property
     def running(self) -> bool:
@@ -62,54 +48,21 @@ class Operator:
     @property
     def output(self) -> str:
         """What it has printed, across restarts."""
-        return self.tail(KEPT_LINES)
-
-    def tail(self, lines: int = SHOWN_LINES) -> str:
-        return "".join(f"{line}\n" for line in list(self._lines)[-lines:])
+        return "".join(f"{line}\n" for line in list(self._lines))
 
     def start(self) -> None:
-        """Returns when it watches and has come to rest."""
         if self.running:
             raise ClusterError(f"the operator {self.name} is running already")
         self._launch(ordered=False)
-        try:
-            self._tell(waitSeconds=self.timeout)
-        except ClusterError as error:
-            output = "" if self.crash or not self._lines else f"\nIts last lines:\n{self.tail()}"
-            raise ClusterError(f"{error}{output}".rstrip(), error.status) from None
+        self._wait_for_start()
 
     def stop(self) -> None:
-        """SIGTERM, and SIGKILL 3 seconds later."""
         self._tell(phase="stopped")
         self._end(GRACE_SECONDS)
 
     def kill(self) -> None:
         self._tell(phase="stopped")
         self._end(0)
-
-    def restart(self) -> None:
-        """Kill it and start it."""
-        self.kill()
-        self.start()
-
-    # Its view. Each is a fault, which ends with its `with` block or its `clear()`.
-
-    def hold(self, resource: str = "") -> Fault:
-        """Its watches of this plural, or all of them, get no events. Afterwards they get all, in order."""
-        return self._faults.add(user=self.user, resource=resource, hold=True)
-
-    def lag(self, seconds: float, resource: str = "") -> Fault:
-        return self._faults.add(user=self.user, resource=resource, lag=seconds)
-
-    def stale_lists(self, resource: str = "") -> Fault:
-        """Its lists show the cluster as it is now, as far as they allow an older state."""
-        return self._faults.add(user=self.user, resource=resource, stale=True)
-
-    def offline(self) -> Fault:
-        """Its watches end, and the connection of each request on a resource is dropped."""
-        fault = self._faults.add(user=self.user, drop="before")
-        self._faults.close_watches(user=self.user)
-        return fault
 
     def _launch(self, *, ordered: bool) -> None:
         with self._lock:
@@ -144,12 +97,6 @@ class Operator:
                 self.crash = diagnosis.of_crash(f"the operator {self.name}", code, self.tail())
                 self._tell(phase="crashed", crash=self.crash)
 
-    def _tell(self, **news: Any) -> None:
-        if self._connection.steerable:
-            # The cluster's own connection may be waiting in a `settle` for just this news.
-            with self._connection.another() as connection:
-                connection.control("POST", f"operators/{self.name}/news", news)
-
 
 class Operators:
     """The operators that one Cluster object has started, and the programs that count as operators."""
@@ -157,6 +104,8 @@ class Operators:
     def __init__(self, connection: Connection, admin: Path, credentials: Credentials) -> None:
         self._connection, self._admin, self._credentials = connection, admin, credentials
         self._all: list[Operator] = []
+        self.times_of_programs: dict[str, float] = {}
+        """`quiet` and `patience` for each program that an exploration meets."""
 
     def __iter__(self) -> Iterator[Operator]:
         return iter(list(self._all))
@@ -186,6 +135,27 @@ class Operators:
         operator.timeout = timeout
         self._all.append(operator)
         return operator
+
+    def adopt(
+        self, image: str, service_account: str, quiet: float, patience: float, timeout: float
+    ) -> DeployedOperator:
+        """Waits until the program watches."""
+        asked = {"image": image, "serviceAccount": service_account, "quiet": quiet, "patience": patience}
+        try:
+            user = self._connection.control("POST", "operators/programs", asked | {"waitSeconds": timeout})["user"]
+        except ClusterError as error:
+            crashes = (
+                diagnosis.of_crashed_containers(self._connection, Objects(self._connection)) if error.status else ""
+            )
+            raise type(error)(f"{error}\n{crashes}".rstrip(), error.status) from None
+        operator = DeployedOperator(self._connection, user, user, patience)
+        operator.timeout = timeout
+        return operator
+
+    def deployed(self) -> list[DeployedOperator]:
+        """The programs that are operators, and that can be restarted."""
+        listed = self._connection.control("GET", "operators")["deployed"]
+        return [DeployedOperator(self._connection, each["user"], each["user"], each["patience"]) for each in listed]
 
     def _name_for(self, words: list[str]) -> str:
         """That of its script, if it has one."""

@@ -9,7 +9,7 @@ import pytest
 from fakecp.testing.cluster import Cluster
 from fakecp.testing.connection import ClusterError, ControlMissing
 from fakecp.testing.findings import Exploration, Finding
-from fakecp.testing.operators import SHOWN_LINES
+from fakecp.testing.handles import SHOWN_LINES
 
 KEPT_SERVERS = 6
 

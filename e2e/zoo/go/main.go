@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -99,6 +100,10 @@ func main() {
 	manager, err := ctrl.NewManager(ctrl.GetConfigOrDie(), ctrl.Options{
 		Metrics: metrics.Options{BindAddress: "0"},
 		Client:  client.Options{Cache: &client.CacheOptions{Unstructured: true}},
+
+		LeaderElection:          slices.Contains(os.Args, "--leader-elect"),
+		LeaderElectionID:        "widgets",
+		LeaderElectionNamespace: "default",
 	})
 	if err != nil {
 		log.Fatal(err)

@@ -31,6 +31,8 @@ class Reference:
         self.traces: list[Trace] = []
         self.initial: dict[Identity, Object] = {}
         """The first state of each object that was there before the runs, and that one of them has changed."""
+        self.hosts: set[Identity] = set()
+        """The pods in which operators have run, and their workloads. Their statuses tell of the restarts."""
         self._camera = Camera(ignored)
         self._expectations: dict[object, Expectation] = {}
 
@@ -73,7 +75,10 @@ class Reference:
         return set.intersection(*seen) | self.initial.keys()
 
     def _picture(self, state: State, families: frozenset[Family], named: set[Identity]) -> Picture:
-        return self._camera.picture({**self.initial, **state}, families, named)
+        whole = {**self.initial, **state}
+        for key in self.hosts & whole.keys():
+            whole[key] = (obj := whole[key]) and obj | {"status": None}
+        return self._camera.picture(whole, families, named)
 
     def _expectation(self, index: int, families: frozenset[Family]) -> Expectation:
         states = [{**self.initial, **trace.states[index]} for trace in self.traces]

@@ -13,6 +13,7 @@ from fakecp.api.errors import BadRequest
 from fakecp.api.meta import Object
 from fakecp.api.users import Access
 from fakecp.control.exploring import pictures
+from fakecp.control.exploring.newcomers import Newcomers
 from fakecp.control.exploring.perturbations import Perturbation, Place, Site
 from fakecp.control.exploring.pictures import Identity
 from fakecp.control.exploring.reference import Reference, Trace
@@ -31,14 +32,16 @@ POLL_SECONDS = 0.02
 
 
 class Run:
-    def __init__(self, roster: Roster, reference: Reference, perturbation: Perturbation | None) -> None:
+    def __init__(
+        self, roster: Roster, reference: Reference, newcomers: Newcomers, perturbation: Perturbation | None
+    ) -> None:
         self.trace = Trace()
         self.orders: asyncio.Queue[Object] = asyncio.Queue()
         """For the kit, which has the processes."""
         self.finding: Object | None = None
         self.crashes = 0
         self.trap = Trap(roster, perturbation, self.orders.put_nowait) if perturbation else None
-        self._roster, self._reference = roster, reference
+        self._roster, self._reference, self._newcomers = roster, reference, newcomers
         self._state: dict[Identity, Object | None] = {}
         self._counts: Counter[tuple[bool, str, str]] = Counter()
         self._writing: dict[asyncio.Task[Any] | None, list[Change]] = {}
@@ -49,10 +52,12 @@ class Run:
         self._compared: tuple[object, list[Object]] = None, []
         self._unsubscribe = roster.plane.store.subscribe(None, self._note_change)
         roster.direct(self._escort)
+        roster.programs.on_exit = self.note_crash
 
     def close(self) -> None:
         self._unsubscribe()
         self._roster.direct(None)
+        self._roster.programs.on_exit = None
         if self.trap:
             self.trap.close()
         self.orders.put_nowait({"order": "end"})
@@ -75,13 +80,14 @@ class Run:
         """From the undisturbed runs at this step."""
         return self._compare(self._reference.index_for(self.trace, at_end=False) if self.trap else None)
 
-    def note_crash(self, operator: Operator) -> None:
-        """Ending at an error is a fair way to get over it: a kubelet would start the operator again."""
+    def note_crash(self, operator: Operator) -> bool:
+        """Whether it is started again, as a kubelet would do it. Ending at an error is a fair way to get over that."""
         if self.trap and self.trap.sprung_at and self.crashes < MAX_CRASHES:
             self.crashes += 1
             self.trap.restart(operator)
-        else:
-            self._find("crash", operator.crash)
+            return True
+        self._find("crash", operator.crash)
+        return False
 
     # Requests
 
@@ -92,7 +98,7 @@ class Run:
         if operator or access.user.name.startswith(users.SERVICE_ACCOUNT_PREFIX):
             if operator and self.trap:
                 self.trap.note_request()
-            if access.verb in READS or operator is None or operator.is_program:
+            if access.verb in READS or operator is None or not operator.can_restart:
                 return await proceed()
             return await self._operator_write(operator, access, request, proceed)
         if access.verb in READS:
@@ -101,7 +107,7 @@ class Run:
         place = await self.begin_step(access.verb, _resource(access))
 
         def note(target: str) -> None:
-            if any(each.phase == "running" and not each.is_program for each in self._roster.by_user.values()):
+            if any(each.phase == "running" and each.can_restart for each in self._roster.by_user.values()):
                 self.trace.sites.append(Site(place, target, by_operator=False))
 
         if self.trap and self.trap.waits_at(place, by_operator=False):
@@ -177,7 +183,8 @@ class Run:
 
     async def _rest(self) -> float:
         """Returns how long ago the first rest of this step was."""
-        await rest.wait(self._roster, REST_SECONDS)
+        await self._newcomers.rest(REST_SECONDS)
+        self._reference.hosts.update(self._roster.programs.hosts())
         self._first_rest = self._first_rest or time.monotonic()
         return time.monotonic() - self._first_rest
 

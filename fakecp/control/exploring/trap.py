@@ -46,8 +46,12 @@ class Trap:
         self.awaits_reaction = False
 
     def restart(self, operator: Operator) -> None:
-        operator.phase, operator.severed = "starting", True
-        self._order({"order": "restart", "operator": operator.name})
+        operator.expect_start()
+        operator.severed = True
+        if operator.is_program:
+            self._roster.programs.interrupt(operator)
+        else:
+            self._order({"order": "restart", "operator": operator.name})
 
     async def wait_until_released(self) -> bool:
         """Whether there was a lag to wait for."""
@@ -89,7 +93,7 @@ class Trap:
 
     async def spring_at_step(self, proceed: Proceed) -> Response | None:
         self.sprung_at = time.monotonic()
-        operators = [each for each in self._roster.by_user.values() if each.phase == "running" and not each.is_program]
+        operators = [each for each in self._roster.by_user.values() if each.phase == "running" and each.can_restart]
         for operator in operators:
             # Blinded first and killed afterwards, so that its webhooks still admit the write.
             self._hold(operator)

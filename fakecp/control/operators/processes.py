@@ -17,9 +17,13 @@ class Sample(NamedTuple):
 def is_visible(pid: int) -> bool:
     """An operator leads a session. A process that does not has the same number on another machine."""
     try:
-        return os.getsid(pid) == pid and os.access(f"/proc/{pid}/schedstat", os.F_OK)
+        return os.getsid(pid) == pid and can_sample(pid)
     except (OSError, OverflowError):
         return False
+
+
+def can_sample(pid: int) -> bool:
+    return os.access(f"/proc/{pid}/schedstat", os.F_OK)
 
 
 def sample(pids: Iterable[int]) -> Sample:

@@ -12,6 +12,8 @@ from fakecp.api.users import Access
 from fakecp.control.operators import fields
 from fakecp.storage.store import Change
 
+QUIET_SECONDS, PATIENCE_SECONDS = 0.05, 3.0
+MAX_SECONDS = 500
 KEPT_WRITES = 10_000
 FUTILE_REQUESTS = 5
 BACKGROUND = ("events", "leases")
@@ -27,6 +29,11 @@ def collection_of(access: Access) -> str:
 
 def watched(access: Access) -> Watched:
     return collection_of(access), access.namespace, access.name
+
+
+def check_times(*times: float | None) -> None:
+    if not all(0 < each <= MAX_SECONDS for each in times if each is not None):
+        raise ValueError(f"quiet and patience must lie above 0, and at {MAX_SECONDS} seconds at most")
 
 
 def is_background(collection: str) -> bool:
@@ -60,10 +67,14 @@ class Operator:
     user: str
     token: str = ""
     """Only for one without a service account."""
-    quiet: float = 0.05
-    patience: float = 3.0
+    quiet: float = QUIET_SECONDS
+    patience: float = PATIENCE_SECONDS
     pids: Callable[[], list[int]] = list
     is_program: bool = False
+    can_restart: bool = True
+    """A program that is meant to end, such as a Job's, is only waited for."""
+    ready_by: float = 0.0
+    """Until when a program's pods are waited for, after its start."""
     phase: Phase = "stopped"
     """`starting` lasts until its first watch."""
     crash: str = ""
@@ -92,6 +103,9 @@ class Operator:
 
     def stir(self) -> None:
         self.last_active = time.monotonic()
+
+    def expect_start(self) -> None:
+        self.phase, self.rested_at, self.awaited = "starting", 0, {}
 
     def expect(self, *watches: Watched) -> None:
         self.awaited |= dict.fromkeys(watches, time.monotonic() + self.patience)

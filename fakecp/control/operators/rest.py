@@ -60,7 +60,7 @@ class _Watcher:
         self._repeats: Counter[object] = Counter()
         """How often each object was changed since the operator last turned to a new one."""
         self._sample: processes.Sample | None = None
-        self._ticked = self._worked = self._seen_alive = time.monotonic()
+        self._began = self._ticked = self._worked = self._seen_alive = time.monotonic()
         self._quiet_at = 0.0
         """When it will have been quiet for long enough, if nothing more happens."""
 
@@ -72,6 +72,8 @@ class _Watcher:
     def look(self) -> str:
         """Why it is not at rest, if it is not."""
         operator = self._operator
+        if operator.is_program:
+            self._roster.programs.follow(operator)
         if operator.phase == "crashed":
             raise Crashed(operator.crash)
         if operator.phase == "stopped":
@@ -81,6 +83,8 @@ class _Watcher:
             return "has ended"
         if operator.phase == "starting":
             return "has not begun to watch"
+        if operator.is_program and (why := self._unsteady_pods()):
+            return why
         if len(operator.barred) == operator.barred.maxlen:
             if all(map(self._roster.plane.traffic.faults.barring, operator.barred)):
                 return ""
@@ -115,6 +119,15 @@ class _Watcher:
         if time.monotonic() - self._seen_alive > ABANDONED_SECONDS:
             operator.phase = "stopped"
         return True
+
+    def _unsteady_pods(self) -> str:
+        operator, programs, now = self._operator, self._roster.programs, time.monotonic()
+        if now < operator.ready_by and not programs.are_ready(operator.user):
+            return "has a pod that is not ready"
+        operator.ready_by = 0
+        return (
+            "is shutting down" if now - self._began < operator.patience and programs.is_leaving(operator.user) else ""
+        )
 
     def _missing_watches(self) -> list[Watched]:
         operator, now = self._operator, time.monotonic()

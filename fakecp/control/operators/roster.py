@@ -11,7 +11,7 @@ from starlette.responses import Response
 from fakecp.api import meta, users
 from fakecp.api.errors import AlreadyExists
 from fakecp.api.users import Access, User
-from fakecp.control.operators import processes, record
+from fakecp.control.operators import record
 from fakecp.control.operators.programs import Programs
 from fakecp.control.operators.record import Operator, Written
 from fakecp.control.plane import ControlPlane
@@ -28,8 +28,9 @@ KILL_SECONDS = 10
 
 class Roster:
     def __init__(self, plane: ControlPlane) -> None:
-        self.plane, self.programs = plane, Programs(plane.manager)
         self.by_user: dict[str, Operator] = {}
+        self.plane, self.programs = plane, Programs(plane, self.by_user)
+        self.quiet_of_programs, self.patience_with_programs = record.QUIET_SECONDS, record.PATIENCE_SECONDS
         self._director: Escort | None = None
         self._unsubscribe: Cancel | None = None
         self._writing: dict[asyncio.Task[Any] | None, tuple[Operator, str]] = {}
@@ -39,6 +40,8 @@ class Roster:
         plane.resets.call(self._start_over, on_restore=False)
 
     def add(self, operator: Operator) -> None:
+        if (known := self.by_user.get(operator.user)) and self._has_gone(known):
+            self.remove(known)
         for other in self.by_user.values():
             if other.name == operator.name or other.user == operator.user:
                 raise AlreadyExists(f"there is an operator {other.name!r} already, which acts as {other.user}")
@@ -47,6 +50,7 @@ class Roster:
 
     def remove(self, operator: Operator) -> None:
         del self.by_user[operator.user]
+        self.programs.release(operator.user)
         self._attend()
 
     def direct(self, director: Escort | None) -> None:
@@ -63,11 +67,26 @@ class Roster:
             self._unsubscribe = None
 
     def _start_over(self) -> None:
-        self.programs.forget_ended()
-        for operator in list(self.by_user.values()):
+        self.programs.release(*self.programs.held)
+        self.forget_gone_programs()
+        self.time_programs(record.QUIET_SECONDS, record.PATIENCE_SECONDS)
+        for operator in self.by_user.values():
             operator.forget_history()
-            if operator.is_program and not operator.pids():
-                self.remove(operator)
+
+    def forget_gone_programs(self) -> None:
+        self.programs.forget_ended()
+        for operator in list(filter(self._has_gone, self.by_user.values())):
+            self.remove(operator)
+
+    def _has_gone(self, operator: Operator) -> bool:
+        return operator.is_program and not self.programs.commands(operator.user)
+
+    def time_programs(self, quiet: float | None, patience: float | None) -> None:
+        """For the present ones and those to come."""
+        self.quiet_of_programs = quiet or self.quiet_of_programs
+        self.patience_with_programs = patience or self.patience_with_programs
+        for operator in (each for each in self.by_user.values() if each.is_program):
+            operator.quiet, operator.patience = quiet or operator.quiet, patience or operator.patience
 
     def _user_of(self, token: str) -> User | None:
         for operator in self.by_user.values():
@@ -136,13 +155,19 @@ class Roster:
         if operator.phase == "starting" and not operator.severed:
             operator.phase = "running"
             operator.expect(*operator.last_watches)
+            operator.ready_by = time.monotonic() + operator.patience
 
     def _add_program(self, user: str) -> None:
-        def pids() -> list[int]:
-            return [pid for pid in self.programs.pids(user) if processes.is_visible(pid)]
-
         if user not in self.by_user:
-            self.add(Operator(user, user, pids=pids, is_program=True, phase="running", has_informers=True))
+            times = (self.quiet_of_programs, self.patience_with_programs)
+            pids = functools.partial(self.programs.pids, user)
+            self.add(Operator(user, user, "", *times, pids, is_program=True, can_restart=False, has_informers=True))
+        if (operator := self.by_user[user]).is_program:
+            operator.can_restart |= bool(self.programs.lasting(user))
+            if operator.phase == "stopped" and user not in self.programs.held:
+                operator.phase, operator.rested_at = "running", 0
+                if self.programs.on_exit:
+                    operator.expect_start()
 
     def _note_cut(self, watch: OpenWatch) -> None:
         if operator := self.by_user.get(watch.access.user.name):
