@@ -45,4 +45,4 @@ def test_its_operator_survives_exploring(run, tmp_path):
 
 @pytest.mark.needs("kubectl")
 def test_the_command_explores_it(run):
-    assert "No findings in 1 of 1 perturbed runs" in run(examples("sh"))
+    assert run(examples("sh")).count("No findings in 1 of 1 perturbed runs") == 2
