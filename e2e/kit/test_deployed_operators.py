@@ -81,6 +81,8 @@ def test_a_program_that_cannot_be_had_says_why(fake_cluster):
     fake_cluster.apply(keeper.deployment("shell", "echo bad flag; exit 2"))
     with pytest.raises(fakecp.ClusterError, match=r"(?s)no program is running.* exited with 2.*\n  bad flag"):
         fake_cluster.program()
+    with pytest.raises(fakecp.ClusterError, match=r"(?s)nothing to explore.* exited with 2.*\n  bad flag"):
+        fake_cluster.explore(lambda: fake_cluster.apply(keeper.widget()))
     fake_cluster.apply(manifests.pod("idle", containers=[{"name": "c", "image": "shell", "args": ["sleep 60"]}]))
     with pytest.raises(fakecp.ClusterError, match="has not begun to watch"):
         fake_cluster.program(timeout=0.05)

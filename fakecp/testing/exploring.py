@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from fakecp.api import users
-from fakecp.testing import checks
+from fakecp.testing import checks, diagnosis
 from fakecp.testing.connection import ClusterError, Connection
 from fakecp.testing.findings import Exploration, Finding
 from fakecp.testing.handles import Handle
+from fakecp.testing.objects import Objects
 from fakecp.testing.operators import Operator, Operators
 
 KINDS = ("kill", "conflict", "error", "lost-reply", "lag", "down", "compact")
@@ -110,7 +111,8 @@ class Explorer:
             self._find(UNDISTURBED, "nothing is disturbed", "differs", message, plan["disagreements"])
             return None
         if not plan["perturbations"]:
-            raise ClusterError("there is nothing to explore: no operator ran, or neither it nor the scenario wrote")
+            message = "there is nothing to explore: no operator ran, or neither it nor the scenario wrote"
+            raise ClusterError(f"{message}\n{self._crashed_containers()}".rstrip())
         self._result.varying, self._result.compares_steps = plan["varying"], plan["comparesSteps"]
         return dict(plan["perturbations"])
 
@@ -209,11 +211,16 @@ class Explorer:
             self._scenario.abort()
 
     def _find(self, name: str, description: str, kind: str, message: str, differences: Sequence[Any] = ()) -> None:
-        log = "".join(each.tail() for each in self._handles())
+        handles = self._handles()
+        log = "".join(each.tail() for each in handles) if handles else self._crashed_containers()
         if kind == "crash":
             message = "\n".join(self._operators.crashes()) or message
         replay = self._scenario.replay_hint(name)
         self._result.findings.append(Finding(name, description, kind, message, list(differences), replay, log))
+
+    def _crashed_containers(self) -> str:
+        """A program that ends before its first watch is no operator yet, and nothing else would tell of it."""
+        return diagnosis.of_crashed_containers(self._connection, Objects(self._connection))
 
     def _act(self, action: str, **body: object) -> Any:
         return self._connection.control("POST", f"exploration/{action}", body)

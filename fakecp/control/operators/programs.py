@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from fakecp.controllers.local_commands.command import LocalCommand
 
 POLL_SECONDS = 0.005
+SETTLE_SECONDS = 60
 _WORKLOADS = {each.kind: each for each in (REPLICA_SETS, DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS)}
 
 
@@ -97,11 +98,11 @@ class Programs:
         self.held.add(operator.user)
         operator.phase = "stopped"
         # One that is being launched has no process yet.
-        await self._plane.manager.settle(None)
+        await self._plane.manager.settle(SETTLE_SECONDS)
         ending = self.interrupt(operator, grace_seconds)
         while not all(each.ended for each in ending):
             await asyncio.sleep(POLL_SECONDS)
-        await self._plane.manager.settle(None)
+        await self._plane.manager.settle(SETTLE_SECONDS)
 
     def start(self, operator: Operator) -> None:
         operator.expect_start()
