@@ -7,7 +7,7 @@ from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import CONFIG_MAPS, CSI_DRIVERS, NODES, PODS, RESOURCE_CLAIMS, SECRETS, SERVICE_ACCOUNTS
 from fakecp.api.resources import PERSISTENT_VOLUME_CLAIMS as CLAIMS
 from fakecp.api.resources import PERSISTENT_VOLUMES as VOLUMES
-from fakecp.controllers.kubelet import leases, sandbox
+from fakecp.controllers.kubelet import leases, node_status, sandbox
 from fakecp.controllers.kubelet.agent import Agent
 from fakecp.controllers.kubelet.fleet import Fleet
 from fakecp.controllers.kubelet.node_sync import NodeSync
@@ -77,7 +77,10 @@ class Kubelet(Controller[Key]):
         elif isinstance(key, str):
             wake = await self._nodes.run(node) if (node := self.fleet.node(key)) else None
         elif node := self.fleet.node(key.node):
-            self.context.worker.enqueue(key.node)
+            # All else that matters to a node wakes it, except a change of the volumes behind its pods' claims.
+            is_due = not node.is_reported or not node_status.recent_heartbeat(node, self.clock.now())
+            if is_due or any(each.claims for each in node.pods.values()):
+                self.context.worker.enqueue(key.node)
             await leases.renew(self.client, node.node, self.clock.now())
         return None if wake is None else Requeue(at=wake)
 

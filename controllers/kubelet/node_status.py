@@ -28,14 +28,15 @@ _WORDING = {
 def derive(state: NodeState, now: float, version: str, volumes: list[str]) -> Object:
     """The heartbeat moves when anything else does, and otherwise every five minutes."""
     before: Object = state.node["status"]
-    heard = meta.dig(conditions.find(conditions.of(state.node), "Ready"), "lastHeartbeatTime")
-    if (
-        heard
-        and now - times.parse_timestamp(heard) < HEARTBEAT_SECONDS
-        and _status(state, heard, now, version, volumes) == before
-    ):
+    heard = recent_heartbeat(state, now)
+    if heard and _status(state, heard, now, version, volumes) == before:
         return before
     return _status(state, times.timestamp(now), now, version, volumes)
+
+
+def recent_heartbeat(state: NodeState, now: float) -> str | None:
+    heard: str | None = meta.dig(conditions.find(conditions.of(state.node), "Ready"), "lastHeartbeatTime")
+    return heard if heard and now - times.parse_timestamp(heard) < HEARTBEAT_SECONDS else None
 
 
 def registered(state: NodeState) -> Object:
