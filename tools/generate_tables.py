@@ -150,8 +150,10 @@ def bootstrap_objects(real: reference.Reference) -> Json:
         listing = real.get(path)
         header = {"kind": listing["kind"].removesuffix("List"), "apiVersion": listing["apiVersion"]}
         for item in listing["items"]:
-            kept = ("name", "namespace", "labels", "annotations", "generation")
+            kept = ("name", "namespace", "labels", "annotations", "generation", "managedFields")
             item["metadata"] = {key: value for key, value in item["metadata"].items() if key in kept}
+            for entry in item["metadata"].get("managedFields", []):
+                entry["time"] = None
             if header["kind"] == "Service":
                 item["spec"]["ports"][0]["targetPort"] = 0  # The reference's is another in each run.
             for condition in item.get("status", {}).get("conditions", []):

@@ -9,6 +9,7 @@ from fakecp.api.errors import AlreadyExists, StatusError, UsageError
 from fakecp.api.field import quote
 from fakecp.api.meta import Object
 from fakecp.control.plane import ControlPlane
+from fakecp.registry.managed import entries
 from fakecp.registry.served import Served
 from fakecp.schema.decode import DecodeError
 from fakecp.sdk.extension import Extension, Seeder
@@ -26,6 +27,8 @@ class Seeding(Seeder):
         for obj in objects:
             for condition in conditions.of(obj):
                 condition["lastTransitionTime"] = now
+            if "managedFields" in obj["metadata"]:
+                entries.stamp(obj, now)
             stamped = meta.with_metadata(obj, uid=self.entropy.uid(), creationTimestamp=now)
             writes.append(Write(self._served(obj).resource.name, stamped))
         self._plane.store.commit(writes)

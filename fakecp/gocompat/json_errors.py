@@ -41,6 +41,8 @@ def as_go_says(error: json.JSONDecodeError) -> str:
     if error.doc[error.pos - 1 : error.pos].isdigit() and (cut := re.match(r"(\.|[eE][-+]?)(\D|$)", rest)):
         place = "after decimal point in" if cut[1] == "." else "in exponent of"
         return _unexpected(cut[2] or " ", f"{place} numeric literal")
+    if error.msg.startswith("Invalid \\escape"):
+        return _unexpected(rest[1], "in string escape code")
     if error.msg.startswith("Expecting ','") and _is_in_array(error.doc[: error.pos]):
         return _unexpected(rest[0], "after array element")
     place = next((where for start, where in _PLACES.items() if error.msg.startswith(start)), f"at byte {error.pos}")

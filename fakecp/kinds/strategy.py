@@ -42,6 +42,10 @@ class Strategy(UpdateRules):
     """None for a kind that takes no part in garbage collection."""
     generation_follows: ClassVar[tuple[str, ...]] = ()
     """The top-level fields whose change raises metadata.generation. Without any, the kind has no generation."""
+    empty_is_a_change: ClassVar[bool] = False
+    """An empty list or map in those fields raises it too, on every write: upstream compares them strictly."""
+    carrier_prefix: ClassVar[str] = ""
+    """Of annotations that stand for fields. Upstream adds them in conversion, so bare metadata lacks them."""
     deprecation: str = ""
     """A warning that every request on the resource gets."""
     selectable_fields: Mapping[str, Callable[[Object], str]] = {}

@@ -74,10 +74,13 @@ def _typed_body(request: Request, kind: Kind) -> Object:
     except DecodeError as error:
         problem = f"couldn't get version/kind; json parse error: {error}"
         raise unrecognized(kind.name, problem, request.source.start or orjson.dumps(body)) from None
+    if given_version.count("/") > 1:
+        problem = f"unexpected GroupVersion string: {given_version}"
+        raise unrecognized(kind.name, problem, request.source.start or orjson.dumps(body))
     given_version, given_kind = given_version or kind.api_version, given_kind or kind.name
     try:
         if (given_version, given_kind) != kind[:2] and not kind.is_custom:
-            check_convertible(given_version, given_kind, kind)
+            check_convertible(given_version, given_kind, kind, body)
         obj, unknown = kind.decode(body)
         if unknown or request.source.keys or request.source.repeats:
             report_unknown(request, unknown)
@@ -90,7 +93,7 @@ def _typed_body(request: Request, kind: Kind) -> Object:
     return obj
 
 
-def check_convertible(api_version: str, name: str, kind: Kind) -> None:
+def check_convertible(api_version: str, name: str, kind: Kind, value: Any) -> None:
     """Raises DecodeError, unless the type is the route's own in another version."""
     entries = builtin.table("resources").get(api_version, ())
     # Upstream still knows the types of the alpha and beta versions that it no longer serves.
@@ -100,6 +103,8 @@ def check_convertible(api_version: str, name: str, kind: Kind) -> None:
         scheme = "pkg/api/legacyscheme/scheme.go:30"
         raise DecodeError(f'no kind {quote(name)} is registered for version {quote(api_version)} in scheme "{scheme}"')
     if name != kind.name:
+        for stated in (each["type"] for each in entries if each["kind"] == name and "type" in each):
+            decode.decode(builtin.struct(stated), value)  # Upstream reads it as what it says it is.
         given = f"{api_version.rpartition('/')[2]}.{name}"
         raise DecodeError(f"converting ({given}) to ({internal_type(kind.api_version, kind.name)}): unknown conversion")
 

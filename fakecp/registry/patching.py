@@ -15,7 +15,7 @@ from fakecp.registry.managed import ownership
 from fakecp.registry.managed.ownership import Ownership
 from fakecp.registry.request import Request
 from fakecp.registry.served import Served
-from fakecp.schema import decode, patches, strategic, unstructured
+from fakecp.schema import decode, patches, strategic, structural, unstructured
 from fakecp.schema.decode import DecodeError
 from fakecp.schema.node import Node
 from fakecp.sdk.protocols import PatchType
@@ -30,13 +30,14 @@ def supported_types(served: Served) -> list[PatchType]:
 def patched(request: Request, kind: Kind, old: Object) -> Object:
     """The decoded result of a JSON, merge or strategic patch."""
     result, complaints = _patch(request, kind, old)
+    request.patched = result
     complaints[:0] = bodies.duplicates(request)
     is_strategic = request.patch_type is PatchType.STRATEGIC
     try:
         given_version, given_kind = decode.type_meta(result)
         is_another = (given_version or kind.api_version, given_kind or kind.name) != kind[:2]
         if is_another and not (is_strategic or kind.is_custom):
-            bodies.check_convertible(given_version or kind.api_version, given_kind or kind.name, kind)
+            bodies.check_convertible(given_version or kind.api_version, given_kind or kind.name, kind, result)
             raise DecodeError(f"converting ({given_version}, Kind={given_kind}) to ({kind.name}): unknown conversion")
         new, unknown = unstructured.convert(kind.decode, result) if is_strategic else kind.decode(result)
         prefix = "json patch " if request.patch_type is PatchType.JSON else ""
@@ -117,7 +118,9 @@ def applied(request: Request, kind: Kind, owners: Ownership, live: Object | None
     if problem := _misshapen(request.body):
         raise BadRequest(f"error decoding YAML: error unmarshaling JSON: while decoding JSON: {problem}")
     force = bool(options.flag(request.query, "force"))
-    merged = owners.apply(live, request.body or {}, options.manager(request), now, force=force)
+    request.patched = merged = owners.apply(live, request.body or {}, options.manager(request), now, force=force)
+    if isinstance(kind.shape, structural.CustomShape):
+        kind = kind._replace(shape=kind.shape.applied)
     try:
         new, _ = unstructured.convert(kind.decode, merged)
     except DecodeError as error:

@@ -57,6 +57,13 @@ class Request:
     annotations: dict[str, str] = field(default_factory=dict)
     """For the audit log."""
     source: Source = _NO_SOURCE
+    patched: Any = None
+    """What its patch has made of the object, before decoding."""
+
+    @property
+    def stated(self) -> Any:
+        """The object as the client has put it, with its empty values."""
+        return self.patched or self.body
 
     @property
     def resource(self) -> Resource:

@@ -31,7 +31,8 @@ class Reviewing(Handler):
         review = self.decode(request)
         for name in () if request.subresource else _SYSTEM_FIELDS:
             review["metadata"].pop(name, None)
-        self.owners(request).record_update(None, review, options.manager(request), self.backend.clock.timestamp())
+        now = self.backend.clock.timestamp()
+        self.owners(request).record_update(None, review, options.manager(request), now, request.stated)
         admission = request.for_admission(Operation.CREATE, review, {})
         await self.backend.admission.mutate(admission)
         self.check(request, admission.object)

@@ -5,12 +5,12 @@ import dataclasses
 from typing import Any, NamedTuple
 
 from fakecp.api import field, labels, meta, names
-from fakecp.api.errors import BadRequest, Conflict, InternalError, Invalid
+from fakecp.api.errors import BadRequest, Conflict, InternalError, Invalid, StatusError
 from fakecp.api.meta import Object
 from fakecp.kinds import metadata as metadata_rules
 from fakecp.kinds import strategy
 from fakecp.registry import bodies, options, patching, stored, writing
-from fakecp.registry.managed import entries
+from fakecp.registry.managed import entries, ownership
 from fakecp.registry.managed.ownership import Ownership
 from fakecp.registry.request import Reply, Request, Single
 from fakecp.registry.served import Served
@@ -71,13 +71,29 @@ class Scaling(stored.Stored):
         kind, now = bodies.subresource_kind(request), self.backend.clock.timestamp()
         owners = Ownership(kind.shape.node, decode.empty(kind.shape.node) | _NAMES, "scale", lambda fields: fields)
         if request.patch_type is PatchType.APPLY:
+            if request.served.definition and not entries.of(old):
+                raise _unconvertible("live", _NAMES, "failed to create manager for existing fields: ")
             new = patching.applied(request, kind, owners, old, now)
+            if request.served.definition and _changes_values(request.body, new, old):
+                raise _unconvertible("new", request.body)
         else:
             new = patching.patched(request, kind, old) if request.patch_type else bodies.subresource_body(request)
             owners.record_update(old, new, options.manager(request), now)
         bodies.place_in_namespace(request, new)
         bodies.check_name(request, new)
         return new
+
+
+def _unconvertible(which: str, scale: Object, prefix: str = "") -> StatusError:
+    """Upstream hands a Scale that an apply has made to the converter of the CRD, so such an apply cannot scale."""
+    problem = f"request to convert CR to an invalid group/version: {_NAMES['apiVersion']}"
+    subject = f"{which} object ({ownership.describe(scale)})"
+    return StatusError(f"{prefix}failed to convert {subject} to proper version: {problem}")
+
+
+def _changes_values(applied: Object, new: Object, old: Object) -> bool:
+    is_zero_stated = meta.dig(applied, "spec", "replicas") == 0  # A Scale leaves a zero out.
+    return is_zero_stated or meta.with_metadata(new, managedFields=None) != meta.with_metadata(old, managedFields=None)
 
 
 def cells(scale: Object, now: float) -> list[Any]:
@@ -148,12 +164,15 @@ def _resized(served: Served, parent: Object, scale: Object) -> Object:
 
 
 def _hand_over(served: Served, parent: Object, scale: Object, resized: Object) -> None:
-    """Whoever owns the Scale's replicas now owns the parent's field, and nobody else."""
+    """Whoever owns the Scale's replicas now owns the parent's field, and nobody else.
+
+    An updater is known by its version, which is another in the Scale. So even one who owned the field before gets it
+    back in a second entry, without a time, as upstream.
+    """
     scaled = field_sets.of(field_sets.named(_paths(served).wanted))
     before, version = entries.of(parent), served.resource.api_version
     after = entries.release(before, scaled)
-    for entry in entries.of(scale).values():
+    for who, entry in entries.of(scale).items():
         if field_sets.intersection(entry["fieldsV1"], _REPLICAS):
-            who = entries.identity(entry | {"apiVersion": version})
             after[who] = before.get(who) or entries.make(who[0], who[1], version, who[3], None, scaled)
     entries.attach(resized, after)

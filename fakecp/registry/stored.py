@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 from collections.abc import Callable
 
 from fakecp.api import errors, meta, names
@@ -14,7 +15,7 @@ from fakecp.registry.managed import entries, ownership
 from fakecp.registry.options import DeleteOptions
 from fakecp.registry.request import Listing, Reply, Request, Single
 from fakecp.registry.writing import Overtaken
-from fakecp.schema import equality, releases
+from fakecp.schema import empties, equality, releases
 from fakecp.sdk.admission import AdmissionRequest, Operation
 from fakecp.sdk.protocols import PatchType
 from fakecp.storage.record import Record
@@ -106,9 +107,9 @@ class Stored(Handler):
         request = request.named(meta.name(obj))
         self.prepare_create(request, obj)
         strategy = request.served.strategy
-        writing.refuse_invalid(
-            request, list(strategy.validate(obj)) or metadata_rules.validate_common(obj, names.path_segment)
-        )
+        if problems := list(strategy.validate(obj)):
+            writing.refuse_invalid(request, writing.as_stated(request, obj, problems, strategy.validate))
+        writing.refuse_invalid(request, metadata_rules.validate_common(obj, names.path_segment))
         request.warnings += strategy.create_warnings(obj)
         await self.backend.admission.validate(admission)
         if (
@@ -140,7 +141,7 @@ class Stored(Handler):
         """Ownership is recorded first, so what admission adds belongs to nobody."""
         if request.patch_type is not PatchType.APPLY:
             owners = ownership.of(request.served, request.subresource)
-            owners.record_update(old, new, options.manager(request), self.backend.clock.timestamp())
+            owners.record_update(old, new, options.manager(request), self.backend.clock.timestamp(), request.stated)
         recorded = new["metadata"].get("managedFields")
         admission = request.for_admission(Operation.UPDATE if old else Operation.CREATE, new, old or {})
         await self.backend.admission.mutate(admission)
@@ -161,7 +162,9 @@ class Stored(Handler):
             *metadata_rules.validate_common(new, names.path_segment),
             *metadata_rules.validate_common_update(new, old),
         ]
-        writing.refuse_invalid(request, [*common, *rules.validate_update(new, old)])
+        if problems := list(rules.validate_update(new, old)):
+            problems = writing.as_stated(request, new, problems, functools.partial(rules.validate_update, old=old))
+        writing.refuse_invalid(request, [*common, *problems])
         request.warnings += rules.update_warnings(new, old)
         if entries.differ_only_in_times(new, old):
             meta.carry_over(old["metadata"], new["metadata"], "managedFields")
@@ -190,13 +193,17 @@ class Stored(Handler):
                 meta.carry_over(old, new, "status")
             strategy.prepare_update(new, old)
         shape, parts = request.served.shape.node, strategy.generation_follows
-        if not all(equality.same(shape.child(part), new.get(part), old.get(part)) for part in parts):
+        stated = empties.restored(shape, new, request.stated) if strategy.empty_is_a_change else new
+        if not all(equality.same(shape.child(part), stated.get(part), old.get(part)) for part in parts):
             new["metadata"]["generation"] = old["metadata"].get("generation", 0) + 1
 
     def is_finalized(self, new: Object, old: Object) -> bool:
         """Whether this update takes away the last thing that held up a deletion."""
         waiting = old["metadata"].get("deletionGracePeriodSeconds")
         return meta.is_deleting(old) and not meta.finalizers(new) and not waiting
+
+    def is_unchanged(self, request: Request, new: Object, old: Object) -> bool:
+        return new == old
 
     async def commit(
         self, request: Request, obj: Object, current: Record | None, *, deleted: bool = False, code: int = 200
@@ -209,7 +216,7 @@ class Stored(Handler):
         latest = store.collection(served.collection).get(request.key)
         if (latest and latest.revision) != (current and current.revision):
             raise Overtaken
-        if request.dry_run or (latest and not deleted and writing.is_unchanged(served, stored_form, latest.object)):
+        if request.dry_run or (latest and not deleted and self.is_unchanged(request, stored_form, latest.object)):
             return Single(obj, code)
         if not deleted and request.source.size + len(latest.raw if latest else b"") > sizes.WORTH_MEASURING:
             stored_form = sizes.fitted(request, stored_form)

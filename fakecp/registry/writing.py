@@ -1,15 +1,15 @@
 """The checks of a write that are the same for every kind, and their refusals."""
 
+import contextlib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from fakecp.api import field, meta
 from fakecp.api.errors import AlreadyExists, Conflict, Invalid, StatusError
 from fakecp.api.field import FieldError
 from fakecp.api.meta import Object
 from fakecp.registry.request import Request
-from fakecp.registry.served import Served
-from fakecp.schema import patches
+from fakecp.schema import empties
 from fakecp.storage.record import Record
 
 MODIFIED = "the object has been modified; please apply your changes to the latest version and try again"
@@ -32,6 +32,19 @@ def refuse_invalid(request: Request, problems: Iterable[FieldError]) -> None:
         # A view is named by the group of what it shows.
         group = request.served.collection.partition(".")[2]
         raise Invalid.of(group, request.resource.kind, request.name, found)
+
+
+def as_stated(
+    request: Request, obj: Object, problems: list[FieldError], validate: Callable[[Object], Iterable[FieldError]]
+) -> list[FieldError]:
+    """The same problems, quoting an empty list or map that the client sent as such, and not as null."""
+    stated = obj if request.served.definition else empties.restored(request.served.shape.node, obj, request.stated)
+    again: dict[tuple[str, str], list[FieldError]] = {}
+    # The rules are written for objects without empty values, so of this second run only the wording counts.
+    with contextlib.suppress(LookupError):
+        for problem in validate(stated) if stated != obj else ():
+            again.setdefault((problem.reason, problem.path), []).append(problem)
+    return [worded.pop(0) if (worded := again.get((each.reason, each.path))) else each for each in problems]
 
 
 def uid_mismatch(request: Request, wanted: str, found: str) -> Conflict:
@@ -60,11 +73,6 @@ def already_exists(request: Request, obj: Object, existing: Record | None) -> Al
         return error
     message = f"{error.message}, the server was not able to generate a unique name for the object"
     return AlreadyExists(message, (error.details or {}) | {"retryAfterSeconds": 1})
-
-
-def is_unchanged(served: Served, new: Object, old: Object) -> bool:
-    # Python takes true for 1, and only a custom object can hold either in one place.
-    return new == old and (served.definition is None or patches.same(new, old))
 
 
 def check_version(request: Request, new: Object, old: Object) -> None:

@@ -14,7 +14,7 @@ from fakecp.api import quantity
 from fakecp.api.meta import Object
 from fakecp.gocompat import times
 from fakecp.schema import builtin, go_base64
-from fakecp.schema.node import Field, Node
+from fakecp.schema.node import Node
 
 Decoder = Callable[[Any, list[str]], Any]
 """Takes a value that is not null, and a list to which it adds the names of unknown fields."""
@@ -24,6 +24,8 @@ _ZEROS = {"string": "", "bool": False, "int32": 0, "int64": 0, "float64": 0, "Qu
 _JSON_TYPES = {dict: "object", list: "array", str: "string", bool: "bool"}
 _GO_NAMES = {"bytes": "[]uint8", "IntOrString": "int32", "Time": "string", "MicroTime": "string"}
 _PLAIN = {"string": str, "bool": bool}
+_REFUSED_IF_EMPTY = {("io.k8s.api.autoscaling.v2.HPAScalingRules", "policies")}
+"""These stay for validation to see: absent, they would get a default."""
 _compiled: dict[Node, Decoder] = {}
 
 
@@ -130,7 +132,7 @@ def _struct(node: Node) -> Decoder:
                     if name not in node.fields:
                         unknown.append(name)
                         continue
-                    plans[name] = _plan(node.fields[name])
+                    plans[name] = _plan(node, name)
                 plain, decoder, stays = plans[name]
                 if type(item) is not plain and item is not None:
                     item = decoder(item, unknown)
@@ -148,10 +150,11 @@ def _struct(node: Node) -> Decoder:
     return run
 
 
-def _plan(field: Field) -> tuple[type | None, Decoder, bool]:
+def _plan(node: Node, name: str) -> tuple[type | None, Decoder, bool]:
     """The type that needs no decoding, how to decode any other, and whether an empty value stays."""
+    field = node.fields[name]
     stays = field.pointer or field.node.type in ("object", "IntOrString", "RawExtension")
-    return _PLAIN.get(field.node.type), _decoder(field.node), stays
+    return _PLAIN.get(field.node.type), _decoder(field.node), stays or (node.name, name) in _REFUSED_IF_EMPTY
 
 
 def _array(node: Node) -> Decoder:

@@ -1,6 +1,6 @@
 """Pruning and defaulting by a CRD's structural schema, and the Node that apply merges by."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -26,9 +26,25 @@ _SCALARS = {"string": "string", "boolean": "bool", "integer": "int64", "number":
 _NO_SCHEMA: Object = {}
 
 
+KeepsNull = Callable[[Object], bool]
+
+
+def _is_allowed_or_defaulted(schema: Object) -> bool:
+    return "nullable" in schema or "default" in schema
+
+
+def _is_typed(schema: Object) -> bool:
+    return "type" in schema or INT_OR_STRING in schema or _is_allowed_or_defaulted(schema)
+
+
 class CustomShape:
-    def __init__(self, schema: Object) -> None:
-        self.schema = schema | {EMBEDDED: True}
+    def __init__(self, schema: Object, keeps_null: KeepsNull = _is_allowed_or_defaulted) -> None:
+        self.schema, self._keeps_null = schema | {EMBEDDED: True}, keeps_null
+
+    @cached_property
+    def applied(self) -> "CustomShape":
+        """Upstream prunes what an apply has merged only after validation, which so refuses a null for a type."""
+        return CustomShape(self.schema, _is_typed)
 
     @cached_property
     def node(self) -> Node:
@@ -43,7 +59,7 @@ class CustomShape:
         if not isinstance(value, dict):
             raise DecodeError("the object is not a JSON object")
         metadata, stray = decode_metadata(value.get("metadata") or {})
-        pruner = Pruner()
+        pruner = Pruner(self._keeps_null)
         obj = pruner.copy(self.schema, {name: item for name, item in value.items() if name != "metadata"}, "")
         obj["metadata"] = metadata
         return obj, [*(f"metadata.{path}" for path in stray), *sorted(pruner.unknown), *sorted(pruner.stray_metadata)]
@@ -54,10 +70,10 @@ def decode_metadata(value: Any) -> tuple[Object, list[str]]:
 
 
 class Pruner:
-    def __init__(self, *, keep_nulls: bool = False) -> None:
+    def __init__(self, keeps_null: KeepsNull = _is_allowed_or_defaulted) -> None:
         self.unknown: list[str] = []
         self.stray_metadata: list[str] = []
-        self._keep_nulls = keep_nulls
+        self._keeps_null = keeps_null
 
     def copy(self, schema: Object, value: Any, path: str, *, preserve: bool = False) -> Any:
         """`preserve` reaches from a list that preserves unknown fields down to its items."""
@@ -75,7 +91,7 @@ class Pruner:
         prefix, result = f"{path}." if path else "", {}
         for name, item in value.items():
             inner = properties.get(name, additional)
-            if item is None and type(inner) is dict and not self._may_be_null(inner):
+            if item is None and type(inner) is dict and not self._keeps_null(inner):
                 continue
             if name in META_FIELDS and EMBEDDED in schema:
                 result[name] = self._meta_field(name, item, prefix + name)
@@ -86,9 +102,6 @@ class Pruner:
             else:
                 self.unknown.append(prefix + name)
         return result
-
-    def _may_be_null(self, schema: Object) -> bool:
-        return self._keep_nulls or "nullable" in schema or "default" in schema
 
     def _meta_field(self, name: str, value: Any, path: str) -> Any:
         if name != "metadata":

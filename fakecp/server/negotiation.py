@@ -20,6 +20,12 @@ Target = tuple[str, str, str]
 _MEDIA = (JSON, YAML, PROTOBUF)
 _STREAMS = (f"{JSON};stream=watch", f"{PROTOBUF};stream=watch")
 _RAW = ("log", "proxy", "exec", "attach", "portforward")
+_WITHOUT_TABLE = {
+    ("pods", "ephemeralcontainers"),
+    ("pods", "resize"),
+    ("certificatesigningrequests.certificates.k8s.io", "approval"),
+    ("resourceclaims.resource.k8s.io", "status"),
+}
 _WEIGHT = re.compile(r"[0-9]*\.?[0-9]+")
 
 
@@ -44,6 +50,7 @@ def for_request(accept: str, request: Request) -> Form:
         return Form()
     is_own_kind = served.subresources.get(subresource, served.entry)["kind"] == served.resource.kind
     has_table = subresource == "scale" or (is_own_kind and "columns" in served.entry)
+    has_table &= (served.resource.name, subresource) not in _WITHOUT_TABLE
     targets, lists = _PARTIAL_OR_TABLE if has_table else _PARTIAL, request.verb in ("list", "watch")
     form = choose(accept, targets, streams=lists, custom=served.definition is not None)
     if (

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 from starlette.responses import Response
 
-from fakecp.api import field
+from fakecp.api import field, meta
 from fakecp.api.errors import BadRequest, StatusError
 from fakecp.api.meta import Object
 from fakecp.calls.connections import Connection
@@ -123,6 +123,9 @@ class Renderer:
         )
 
     def _partial(self, obj: Object) -> Object:
+        if prefix := self._request.served.strategy.carrier_prefix:
+            kept = {key: value for key, value in meta.annotations(obj).items() if not key.startswith(prefix)}
+            obj = meta.with_metadata(obj, annotations=kept or None)
         return self._meta_kind("PartialObjectMetadata", metadata=obj["metadata"])
 
     def _meta_kind(self, kind: str, **fields: Any) -> Object:

@@ -14,6 +14,7 @@ _SIDE_EFFECTS = ("None", "NoneOnDryRun")
 class WebhookConfigurationStrategy(Strategy):
     unconditional_update = False
     generation_follows = ("webhooks",)
+    empty_is_a_change = True
 
     def default(self, obj: Object) -> None:
         for hook in obj.get("webhooks", ()):

@@ -56,6 +56,11 @@ class CustomStatusRules(UpdateRules):
         kept = dict(old["metadata"])
         meta.carry_over(new["metadata"], kept, "managedFields")
         new["metadata"] = kept
+        # An apply that takes back the last field leaves a null, which is pruned without complaint.
+        if new.get("status", ABSENT) is None and not meta.dig(
+            self._strategy.schema, "properties", "status", "nullable"
+        ):
+            del new["status"]
 
     def validate_update(self, new: Object, old: Object) -> Errors:
         strategy, problems = self._strategy, []

@@ -22,7 +22,7 @@ def _walk(path: str, schema: Object, in_metadata: tuple[str | int, ...]) -> Erro
         if in_metadata:
             problems = list(_validate_as_metadata(at, value, in_metadata))
         else:
-            pruner = structural.Pruner(keep_nulls=True)
+            pruner = structural.Pruner(keeps_null=lambda _: True)
             problems = list(_validate_embedded(at, schema, value, pruner))
             if pruner.unknown:
                 yield field.invalid(at, go_values.sorted_keys(value), "must not have unknown fields")

@@ -23,6 +23,7 @@ class DaemonSetStatusRules(workload.CountRules):
 
 
 class DaemonSetStrategy(workload.TemplateStrategy):
+    carrier_prefix = TEMPLATE_GENERATION
     name_reaches_pods = False
     subresources = {
         "status": DaemonSetStatusRules(

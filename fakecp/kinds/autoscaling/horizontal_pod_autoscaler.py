@@ -68,6 +68,7 @@ class AutoscalerStatusRules(StatusRules):
 
 
 class HorizontalPodAutoscalerStrategy(Strategy):
+    carrier_prefix = version_1.PREFIX
     subresources = {"status": AutoscalerStatusRules()}
 
     def default(self, obj: Object) -> None:

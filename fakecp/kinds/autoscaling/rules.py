@@ -120,6 +120,8 @@ def _validate_scaling(path: str, rules: Object) -> Errors:
         bound = "greater than or equal to zero" if window < 0 else "less than or equal to 3600"
         yield field.invalid(at, window, f"must be {bound}")
     yield from checks.one_of(path, rules, "selectPolicy", ("Disabled", "Max", "Min"))
+    if not rules.get("policies"):
+        yield field.required(f"{path}.policies", "must specify at least one Policy")
     for at, policy in checks.each(path, rules, "policies"):
         yield from checks.one_of(at, policy, "type", ("Percent", "Pods"))
         for name in (name for name in ("value", "periodSeconds") if policy[name] <= 0):

@@ -9,7 +9,7 @@ from fakecp.kinds import go_values
 from fakecp.schema import builtin, decode
 
 API_VERSION = "autoscaling/v1"
-_PREFIX = "autoscaling.alpha.kubernetes.io/"
+PREFIX = "autoscaling.alpha.kubernetes.io/"
 _CARRIERS = ("metrics", "current-metrics", "conditions", "behavior")
 _TYPE = "autoscaling.v2.HorizontalPodAutoscaler"
 _NAME, _SELECTOR, _OBJECT = ("metric", "name"), ("metric", "selector"), ("describedObject",)
@@ -42,7 +42,7 @@ def drop_carriers(obj: Object) -> None:
 
 def carry_over(source: Object, target: Object, *carriers: str) -> None:
     annotations = dict(meta.annotations(target))
-    meta.carry_over(meta.annotations(source), annotations, *(_PREFIX + name for name in carriers))
+    meta.carry_over(meta.annotations(source), annotations, *(PREFIX + name for name in carriers))
     meta.put(target["metadata"], "annotations", annotations)
 
 
@@ -61,9 +61,7 @@ def from_version_2(obj: Object) -> Object:
     for holder, side, listed in ((spec, "target", metrics[::-1]), (status, "current", current)):
         for percent in (percent for metric in listed if (percent := _cpu_percent(metric, side)) is not None):
             holder[f"{side}CPUUtilizationPercentage"] = percent
-    annotations = meta.annotations(obj) | {
-        _PREFIX + key: field.render(value) for key, value in carried.items() if value
-    }
+    annotations = meta.annotations(obj) | {PREFIX + key: field.render(value) for key, value in carried.items() if value}
     return meta.with_metadata(obj, annotations=annotations or None) | ordered | {"apiVersion": API_VERSION}
 
 
@@ -127,7 +125,7 @@ def _lowered(value: Any) -> Any:
 
 def _carried(obj: Object, carrier: str, part: str, name: str) -> Any:
     """An annotation that cannot be read counts as absent."""
-    if (text := meta.annotations(obj).get(_PREFIX + carrier)) is None:
+    if (text := meta.annotations(obj).get(PREFIX + carrier)) is None:
         return None
     try:
         value = json.loads(text)

@@ -77,6 +77,7 @@ def _validate_spec(spec: Object) -> Errors:
 
 class NetworkPolicyStrategy(Strategy):
     generation_follows = ("spec",)
+    empty_is_a_change = True
 
     def default(self, obj: Object) -> None:
         spec = obj["spec"]

@@ -7,11 +7,12 @@ from fakecp.schema.ownership import field_sets
 from fakecp.schema.ownership.field_sets import FieldSet
 
 
-def refuse_any(others: Entries, changed: FieldSet) -> None:
+def refuse_any(others: Entries, changed: dict[str, FieldSet]) -> None:
+    """What the apply changes is given for each version."""
     disputed = {
         _title(who): [field_sets.spell(path) for path in field_sets.paths(common)]
         for who in sorted(others)
-        if (common := field_sets.intersection(others[who]["fieldsV1"], changed))
+        if (common := field_sets.intersection(others[who]["fieldsV1"], changed[others[who]["apiVersion"]]))
     }
     causes = [
         {"reason": "FieldManagerConflict", "message": f"conflict with {title}", "field": path}

@@ -72,6 +72,12 @@ def attach(obj: Object, entries: Entries) -> None:
     meta.put(obj["metadata"], "managedFields", listed)
 
 
+def stamp(obj: Object, now: str) -> None:
+    """For the entries of an object that the server starts with."""
+    for entry in obj["metadata"]["managedFields"]:
+        entry["time"], entry["fieldsV1"] = now, _shared(entry["fieldsV1"])
+
+
 def repair(obj: Object, before_admission: list[Object] | None) -> list[str]:
     """Check what admission has made of managedFields, and undo it with a warning if it makes no sense."""
     try:
@@ -110,8 +116,10 @@ def cap_updaters(entries: Entries) -> None:
 
 
 def differ_only_in_times(new: Object, old: Object) -> bool:
+    """Not if the times have put the entries in another order: upstream then stores them."""
+
     def timeless(obj: Object) -> Object:
-        entries = {who: entry | {"time": None} for who, entry in of(obj).items()}
+        entries = [entry | {"time": None} for entry in obj["metadata"].get("managedFields", ())]
         return obj | {"metadata": obj["metadata"] | {"managedFields": entries}}
 
     alike = new.get("status") == old.get("status") and new.get("spec") == old.get("spec")

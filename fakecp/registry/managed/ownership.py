@@ -7,16 +7,20 @@ from typing import Any
 from fakecp.api import meta
 from fakecp.api.errors import BadRequest, StatusError
 from fakecp.api.meta import Object
-from fakecp.registry.managed import conflicts, entries, last_applied, routes
+from fakecp.registry.managed import conflicts, entries, last_applied, routes, versions
 from fakecp.registry.managed.entries import Entries
 from fakecp.registry.served import Served
-from fakecp.schema import decode
+from fakecp.schema import decode, empties
 from fakecp.schema.node import Node
 from fakecp.schema.ownership import checking, comparing, field_sets, merging
+from fakecp.schema.ownership.field_sets import FieldSet
 from fakecp.schema.ownership.items import Unaddressable
 
 RESET: list[Object] = [{}]
 """As the managedFields of an update, this clears them."""
+
+Effects = dict[str, tuple[FieldSet, FieldSet]]
+"""What a write changes and what it removes, in each version that an owner has used."""
 
 _SERVER_SET = ("name", "namespace", "creationTimestamp", "selfLink", "uid", "generation", "resourceVersion")
 _NEVER_OWNED = field_sets.of(
@@ -31,15 +35,24 @@ class Ownership:
     """What a created object is compared with."""
     subresource: str
     ownable: routes.Filter
+    compare_in: versions.Comparer = versions.forgetful
+    null_lists: tuple[tuple[str, ...], ...] = ()
+    """Where `empty` has a null, from which an empty list differs."""
 
-    def record_update(self, live: Object | None, new: Object, manager: str, now: str) -> None:
+    def record_update(self, live: Object | None, new: Object, manager: str, now: str, stated: Any = None) -> None:
         """Give the manager what `new` changes. An object that has lost its managedFields gets none back."""
         owners = self._starting_point(live or self.empty, new["metadata"].pop("managedFields", None))
         if owners or live is None:
+            written = new
+            for path in self.null_lists:
+                if meta.dig(stated, *path) == []:
+                    written = empties.restored(self.node, written, functools.reduce(_nested, reversed(path), []))
             try:
-                entries.attach(new, self._updated(owners, _bare(live) if live else self.empty, new, manager, now))
+                entries.attach(new, self._updated(owners, _bare(live) if live else self.empty, written, manager, now))
             except Unaddressable:
                 return
+            except versions.RemovedVersion:
+                entries.attach(new, entries.of(live or self.empty))
 
     def _starting_point(self, live: Object, given: list[Object] | None) -> Entries:
         """A client may rewrite managedFields, but not through a subresource. What makes no sense is passed over."""
@@ -54,7 +67,7 @@ class Ownership:
         changed, removed = comparing.compare(self.node, live, new)
         changed = self.ownable(changed)
         if owners:
-            owners = entries.release(self._of_this_group(owners), field_sets.union(changed, self.ownable(removed)))
+            owners = _released(owners, self._effects(owners, live, new, changed, self.ownable(removed)))
         if owned := field_sets.difference(changed, _NEVER_OWNED):
             who = (manager, "Update", self.empty["apiVersion"], self.subresource)
             if who in owners:
@@ -71,19 +84,24 @@ class Ownership:
         if complaint := checking.complaint(self.node, live, may_repeat=True):
             raise StatusError(f"failed to create typed live object ({describe(live)}): {complaint}")
         owners = owners or self._updated({}, self.empty, live, "before-first-apply", now)
-        owners = self._of_this_group(owners)
-        others = {who: e | {"fieldsV1": merging.fit_to_schema(self.node, e["fieldsV1"])} for who, e in owners.items()}
+        known = self._effects(owners, live, live, {}, {})
+        others = {
+            who: entry | {"fieldsV1": merging.fit_to_schema(self.node, entry["fieldsV1"])}
+            for who, entry in owners.items()
+            if entry["apiVersion"] in known
+        }
         previous = others.pop(me := (manager, "Apply", "", self.subresource), {})
         owned = self.ownable(comparing.stated(self.node, applied))
         merged = merging.merge(self.node, live, applied)
         if previous:
             still_owned = functools.reduce(field_sets.union, (entry["fieldsV1"] for entry in others.values()), owned)
             merged = merging.prune(self.node, merged, previous["fieldsV1"], still_owned)
-        changed, removed = map(self.ownable, comparing.compare(self.node, live, merged))
+        effects = self._effects(others, live, merged, *map(self.ownable, comparing.compare(self.node, live, merged)))
         if not force:
             inherited = last_applied.inherited(self.node, live) if manager == last_applied.MANAGER else {}
-            conflicts.refuse_any(others, field_sets.difference(changed, inherited))
-        owners = entries.release(others, field_sets.union(changed, removed))
+            taken = {version: field_sets.difference(changed, inherited) for version, (changed, _) in effects.items()}
+            conflicts.refuse_any(others, taken)
+        owners = _released(others, effects)
         if owned := field_sets.difference(owned, _NEVER_OWNED):
             time: Any = previous.get("time") if merged == live else now
             owners[me] = entries.make(manager, "Apply", applied["apiVersion"], self.subresource, time, owned)
@@ -91,10 +109,12 @@ class Ownership:
         entries.attach(merged, owners)
         return last_applied.refreshed(merged, applied) if manager == last_applied.MANAGER else merged
 
-    def _of_this_group(self, owners: Entries) -> Entries:
-        """Upstream forgets the owners whose version it cannot convert to, such as those of an Event's other group."""
-        group = self.empty["apiVersion"].rpartition("/")[0]
-        return {who: entry for who, entry in owners.items() if entry["apiVersion"].rpartition("/")[0] == group}
+    def _effects(self, owners: Entries, live: Object, new: Object, changed: FieldSet, removed: FieldSet) -> Effects:
+        effects = {self.empty["apiVersion"]: (changed, removed)}
+        for entry in owners.values():
+            if (version := entry["apiVersion"]) not in effects and (found := self.compare_in(version, live, new)):
+                effects[version] = found
+        return effects
 
     def _check(self, applied: Object) -> None:
         if (applied.get("apiVersion"), applied.get("kind")) != (self.empty["apiVersion"], self.empty["kind"]):
@@ -110,7 +130,22 @@ def of(served: Served, subresource: str) -> Ownership:
     node, resource = served.shape.node, served.resource
     empty = {"metadata": {}} if served.definition else decode.empty(node)
     names = {"kind": resource.kind, "apiVersion": resource.api_version}
-    return Ownership(node, empty | names, subresource, routes.ownable(served, subresource))
+    ownable = routes.ownable(served, subresource)
+    comparer, null_lists = versions.comparer(served, ownable), tuple(empties.null_lists(node))
+    return Ownership(node, empty | names, subresource, ownable, comparer, null_lists)
+
+
+def _nested(value: Any, name: str) -> Any:
+    return {name: value}
+
+
+def _released(owners: Entries, effects: Effects) -> Entries:
+    """Upstream forgets the owners whose version it cannot convert to, such as those of an Event's other group."""
+    remaining: Entries = {}
+    for version, (changed, removed) in effects.items():
+        alike = {who: entry for who, entry in owners.items() if entry["apiVersion"] == version}
+        remaining |= entries.release(alike, field_sets.union(changed, removed))
+    return remaining
 
 
 def _bare(obj: Object) -> Object:

@@ -20,6 +20,7 @@ _UNDONE = {
     ("flowschemas.flowcontrol.apiserver.k8s.io", "status"): _ONLY_STATUS,
     ("prioritylevelconfigurations.flowcontrol.apiserver.k8s.io", "status"): _ONLY_STATUS,
     ("validatingadmissionpolicies.admissionregistration.k8s.io", "status"): _ONLY_STATUS,
+    ("servicecidrs.networking.k8s.io", "status"): (),
     ("volumeattachments.storage.k8s.io", "status"): _ONLY_STATUS,
     ("certificatesigningrequests.certificates.k8s.io", ""): ("spec", "status"),
     ("certificatesigningrequests.certificates.k8s.io", "status"): ("spec", "status.conditions"),

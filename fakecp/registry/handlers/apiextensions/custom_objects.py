@@ -4,8 +4,11 @@ from fakecp.api.meta import Object
 from fakecp.registry.handlers.apiextensions.customresourcedefinitions import Definitions
 from fakecp.registry.request import Request, Single
 from fakecp.registry.stored import Stored
-from fakecp.schema import releases, structural
+from fakecp.schema import patches, releases, structural
+from fakecp.sdk.protocols import PatchType
 from fakecp.storage.record import Record
+
+_COLLECTIONS = ("labels", "annotations", "finalizers", "ownerReferences")
 
 
 class CustomObjects(Stored):
@@ -26,6 +29,14 @@ class CustomObjects(Stored):
     def prepare_update(self, request: Request, new: Object, old: Object) -> None:
         super().prepare_update(request, new, old)
         _check_type(request, new)
+
+    def is_unchanged(self, request: Request, new: Object, old: Object) -> bool:
+        # Upstream stores the empty labels of an apply and drops them in reading, so each such apply is a write.
+        if request.patch_type is PatchType.APPLY and not request.subresource:
+            stated = request.stated["metadata"]
+            if any(stated[name] in ({}, [], None) for name in _COLLECTIONS if name in stated):
+                return False
+        return new == old and patches.same(new, old)  # Python takes true for 1.
 
     async def commit(
         self, request: Request, obj: Object, current: Record | None, *, deleted: bool = False, code: int = 200

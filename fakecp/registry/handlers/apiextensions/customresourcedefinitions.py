@@ -9,6 +9,7 @@ from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import CRDS
 from fakecp.kinds.apiextensions import establishing
 from fakecp.registry import definitions, options
+from fakecp.registry.handlers.apiregistration import local
 from fakecp.registry.options import DeleteOptions
 from fakecp.registry.request import Request, Single
 from fakecp.registry.served import Served
@@ -18,10 +19,6 @@ from fakecp.storage.record import Record
 
 FINALIZER = "customresourcecleanup.apiextensions.k8s.io"
 _PENDING = "CustomResourceDefinition marked for deletion; CustomResource deletion will begin soon"
-
-
-def _by_group(crd: Object) -> list[str]:
-    return [crd["spec"]["group"]]
 
 
 class Definitions(Stored):
@@ -78,11 +75,12 @@ class Definitions(Stored):
     async def _establish(self, group: str) -> None:
         """A name that one CRD gives up may be what another is waiting for."""
         collection, now = self.backend.store.collection(CRDS.name), self.backend.clock.timestamp()
-        for key in [meta.key(record.object) for record in collection.indexed(_by_group, group)]:
+        for key in [meta.key(record.object) for record in collection.indexed(local.by_group, group)]:
             if record := self._stored(key):
-                others = (other.object for other in collection.indexed(_by_group, group) if other is not record)
+                others = (other.object for other in collection.indexed(local.by_group, group) if other is not record)
                 if (status := establishing.status(record.object, others, now)) != record.object["status"]:
                     await self._write(record.object | {"status": status})
+        local.register(self.backend, group)
 
     async def _write(self, crd: Object) -> None:
         served = self.backend.catalog.lookup(CRDS)

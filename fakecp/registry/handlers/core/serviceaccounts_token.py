@@ -32,7 +32,8 @@ class TokenRequests(Reviewing):
 
     def owners(self, request: Request) -> Ownership:
         kind = bodies.subresource_kind(request)
-        return Ownership(kind.shape.node, kind.decode({})[0], request.subresource, lambda fields: fields)
+        empty, lists = kind.decode({})[0], (("spec", "audiences"),)
+        return Ownership(kind.shape.node, empty, request.subresource, lambda fields: fields, null_lists=lists)
 
     def check(self, request: Request, review: Object) -> None:
         metadata, spec = review["metadata"], review["spec"]

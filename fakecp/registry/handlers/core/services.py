@@ -5,6 +5,7 @@ from fakecp.api.resources import ENDPOINTS, IP_ADDRESSES
 from fakecp.kinds.core import service_families, service_spec
 from fakecp.registry.handler import Backend
 from fakecp.registry.handlers.core import service_allocation
+from fakecp.registry.managed import entries
 from fakecp.registry.request import Request, Single
 from fakecp.registry.stored import Stored
 from fakecp.storage.record import Record
@@ -13,6 +14,10 @@ from fakecp.storage.store import Write
 _ADDRESS_LABELS = {
     "ipaddress.kubernetes.io/ip-family": "IPv4",
     "ipaddress.kubernetes.io/managed-by": "ipallocator.k8s.io",
+}
+_ADDRESS_FIELDS: Object = {
+    "f:metadata": {"f:labels": {".": {}} | {f"f:{label}": {} for label in _ADDRESS_LABELS}},
+    "f:spec": {"f:parentRef": {".": {}, "f:name": {}, "f:namespace": {}, "f:resource": {}}},
 }
 
 
@@ -66,11 +71,13 @@ class Services(Stored):
         return [*writes, Write(IP_ADDRESSES.name, self._address(after, key))] if after not in ("", before) else writes
 
     def _address(self, ip: str, service: ObjectKey) -> Object:
-        made = {"uid": self.backend.entropy.uid(), "creationTimestamp": self.backend.clock.timestamp()}
+        now = self.backend.clock.timestamp()
+        made = {"uid": self.backend.entropy.uid(), "creationTimestamp": now}
+        owner = entries.make("kube-apiserver", "Update", IP_ADDRESSES.api_version, "", now, _ADDRESS_FIELDS)
         return {
             "kind": IP_ADDRESSES.kind,
             "apiVersion": IP_ADDRESSES.api_version,
-            "metadata": {"name": ip, **made, "labels": _ADDRESS_LABELS},
+            "metadata": {"name": ip, **made, "labels": _ADDRESS_LABELS, "managedFields": [owner]},
             "spec": {"parentRef": {"resource": "services", "namespace": service.namespace, "name": service.name}},
         }
 

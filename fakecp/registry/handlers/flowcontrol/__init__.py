@@ -1,0 +1,1 @@
+"""The handlers of flowcontrol.apiserver.k8s.io."""

@@ -1,0 +1,3 @@
+from fakecp.registry.handlers.flowcontrol.flowschemas import FlowControl
+
+HANDLER = FlowControl
