@@ -132,7 +132,9 @@ def outcome(api):
 
 
 def play(api, pods):
-    api.request("DELETE", f"{PODS}?gracePeriodSeconds=0")
+    # Waiting pods go first, or the real scheduler may try one on the freed room and blame its namesake of this case.
+    for which in ("spec.nodeName=", "spec.nodeName!="):
+        api.request("DELETE", f"{PODS}?gracePeriodSeconds=0&fieldSelector={which}")
     for each in pods:
         api.request("POST", PODS, each)
         deadline = time.monotonic() + 60

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fakecp.controllers.scheduler import node_fit
+from fakecp.controllers.scheduler import images, node_fit
 from fakecp.controllers.scheduler.devices import Devices
 from fakecp.controllers.scheduler.node_fit import MAX_SCORE, Verdict
 from fakecp.controllers.scheduler.pod_affinity import PodAffinity
@@ -22,7 +22,7 @@ class Attempt:
     """Raises NoNodeCanFit. It is valid until the state changes."""
 
     def __init__(self, pod: PodInfo, state: ClusterState, client: Client, verdicts: Verdicts, profile: str) -> None:
-        self._pod, self._verdicts, self._profile = pod, verdicts, profile
+        self._pod, self._state, self._verdicts, self._profile = pod, state, verdicts, profile
         self.volumes = Volumes(pod, state, client)
         self._spread = Spread(pod, state, client)
         self._affinity = PodAffinity(pod, state, client)
@@ -54,6 +54,7 @@ class Attempt:
             (NODE_AFFINITY_WEIGHT, _normalized(preferred)),
             (SPREAD_WEIGHT, self._spread.scores(nodes)),
             (POD_AFFINITY_WEIGHT, self._affinity.scores(nodes)),
+            (1, images.scores(self._pod.pod, nodes, self._state) if self._state.image_holders else ()),
         ):
             if any(scores):
                 totals = [total + weight * score for total, score in zip(totals, scores, strict=True)]

@@ -5,7 +5,7 @@ from fakecp.api import conditions, meta, resources
 from fakecp.api.conditions import Condition
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import NODES, PODS
-from fakecp.controllers.scheduler import devices, grouping, node_fit, queue, refusal
+from fakecp.controllers.scheduler import devices, grouping, node_fit, queue, refusal, volumes
 from fakecp.controllers.scheduler.attempt import Attempt, Verdicts
 from fakecp.controllers.scheduler.preemption import Candidate, Preemption
 from fakecp.controllers.scheduler.refusal import NoNodeCanFit, Refusal, SchedulingError
@@ -19,7 +19,6 @@ ENOUGH_FEASIBLE_NODES = 100
 KEPT_SHAPES = 32
 JOURNALLED_NODES = 5
 PREEMPTED = "PreemptionByScheduler"
-_STORAGE = (resources.PERSISTENT_VOLUME_CLAIMS, resources.PERSISTENT_VOLUMES, resources.STORAGE_CLASSES)
 
 
 class Scheduler(Controller[ObjectKey]):
@@ -35,7 +34,7 @@ class Scheduler(Controller[ObjectKey]):
     def watches(self) -> Iterable[Watch[ObjectKey]]:
         yield Watch(NODES, self._node_changed)
         yield Watch(PODS, self._pod_changed)
-        for resource in (*_STORAGE, *devices.WATCHED):
+        for resource in (*volumes.WATCHED, *devices.WATCHED):
             yield Watch(resource, lambda old, new: self._queue.wake())
         yield Watch(resources.SCHEDULER_CONFIGS, self._config_changed)
 
@@ -56,7 +55,8 @@ class Scheduler(Controller[ObjectKey]):
         if new and queue.awaits_scheduling(new):
             if "nominatedNodeName" in new["status"]:
                 self._nominated[key] = new
-            return () if old and _pod_facts(old) == _pod_facts(new) else [self._queue.push(new)]
+            freed = self._queue.wake() if was_nominated and key not in self._nominated else ()
+            return freed if old and _pod_facts(old) == _pod_facts(new) else [*freed, self._queue.push(new)]
         self._queue.drop(key)
         placed = self._state.placed.get(key)
         if new is None or not pods.node_name(new) or pods.is_finished(new):
@@ -81,27 +81,43 @@ class Scheduler(Controller[ObjectKey]):
         self._queue.park(found)
         if "resourceClaims" in found["spec"] and devices.claims_of(found, self.client) is None:
             return
+        # A pod that waits for its volumes has been counted as being on the node that it asked them for.
+        _, held = self._state.placed.get(key, (None, None))
+        if held:
+            self._state.remove(key)
         if not self._state.nodes:
             await self._report_unschedulable(found, "no nodes available to schedule pods", {})
             return
         try:
-            await self._place(PodInfo(found))
+            await self._place(PodInfo(found), held)
         except NoNodeCanFit as why:
             await self._report_unschedulable(found, why.message(len(self._state.nodes)), {})
         except SchedulingError as error:
             message = f'running "DynamicResources" filter plugin: {error}'
             await self._report_unschedulable(found, message, {}, reason="SchedulerError")
+        if held and self._state.placed.get(key, (None, None))[1] is not held:
+            for other in self._queue.wake():
+                self.context.worker.enqueue(other)
 
-    async def _place(self, pod: PodInfo) -> None:
-        with self._room_kept_for_nominees(pod):
+    async def _place(self, pod: PodInfo, held: NodeInfo | None) -> None:
+        with self._room_kept_for_nominees(pod) as nominees:
             attempt = Attempt(pod, self._state, self.client, self._verdicts_for(pod), self._profile)
-            feasible, refusals = self._filter(pod, attempt)
-            outcome = self._best(pod, attempt, feasible, refusals) if feasible else self._find_victims(pod, refusals)
-        if isinstance(outcome, NodeInfo):
+            feasible, refusals = self._filter(pod, attempt, held)
+        if nominees and feasible:
+            # A nominee may never come, so the pod has to fit without it too.
+            attempt = Attempt(pod, self._state, self.client, self._verdicts_for(pod), self._profile)
+            refusals |= {node: refused for node in feasible if (refused := attempt.refusal(node))}
+            feasible = [node for node in feasible if node not in refusals]
+        if feasible:
+            node = self._best(pod, attempt, feasible, refusals)
+            if attempt.volumes.waiting:
+                self._state.add(pod, node.name)
             if attempt.devices:
-                await attempt.devices.reserve(outcome)
-            await (attempt.volumes.request(outcome) if attempt.volumes.waiting else self._bind(pod.pod, outcome))
+                await attempt.devices.reserve(node)
+            await (attempt.volumes.request(node) if attempt.volumes.waiting else self._bind(pod.pod, node))
             return
+        with self._room_kept_for_nominees(pod):
+            outcome = self._find_victims(pod, refusals)
         reasons = [reason for node in self._state.nodes for reason in refusals.get(node, node_fit.NOT_NAMED).reasons]
         message = refusal.summary(len(self._state.nodes), reasons)
         if isinstance(outcome, Candidate):
@@ -110,17 +126,22 @@ class Scheduler(Controller[ObjectKey]):
         else:
             of_claims = await attempt.devices.give_up_one() if attempt.devices else "no new claims to deallocate"
             message += f" {of_claims}, preemption: {outcome}"
-            await self._report_unschedulable(pod.pod, message, refusals)
+            kept = pod.pod["status"].get("nominatedNodeName") if outcome.startswith("not eligible") else None
+            await self._report_unschedulable(pod.pod, message, refusals, nominated=kept)
 
     @contextlib.contextmanager
-    def _room_kept_for_nominees(self, pod: PodInfo) -> Iterator[None]:
+    def _room_kept_for_nominees(self, pod: PodInfo) -> Iterator[list[PodInfo]]:
         """A pod that has preempted others counts as being on its node, except to pods that outrank it."""
         nominees = [PodInfo(other) for key, other in self._nominated.items() if key != pod.key]
-        nominees = [nominee for nominee in nominees if nominee.priority >= pod.priority]
+        nominees = [
+            nominee
+            for nominee in nominees
+            if nominee.priority >= pod.priority and nominee.key not in self._state.placed
+        ]
         for nominee in nominees:
             self._state.add(nominee, nominee.pod["status"]["nominatedNodeName"])
         try:
-            yield
+            yield nominees
         finally:
             for nominee in nominees:
                 self._state.remove(nominee.key)
@@ -145,9 +166,11 @@ class Scheduler(Controller[ObjectKey]):
             self._verdicts.clear()
         return self._verdicts.setdefault(shape, {})
 
-    def _filter(self, pod: PodInfo, attempt: Attempt) -> tuple[list[NodeInfo], dict[NodeInfo, Refusal]]:
+    def _filter(
+        self, pod: PodInfo, attempt: Attempt, held: NodeInfo | None
+    ) -> tuple[list[NodeInfo], dict[NodeInfo, Refusal]]:
         known, nodes = self._state.by_name, self._state.nodes
-        nominated = known.get(pod.pod["status"].get("nominatedNodeName", ""))
+        nominated = held or known.get(pod.pod["status"].get("nominatedNodeName", ""))
         if nominated and nominated.node and attempt.refusal(nominated) is None:
             return [nominated], {}
         if (names := node_fit.named_nodes(pod.pod)) is not None:
@@ -173,7 +196,8 @@ class Scheduler(Controller[ObjectKey]):
         leaving = [
             other for other in (nominated.residents.values() if nominated else ()) if meta.is_deleting(other.pod)
         ]
-        if any(other.priority < pod.priority and _was_preempted(other.pod) for other in leaving):
+        helps = nominated in refusals and refusals[nominated].resolvable
+        if helps and any(other.priority < pod.priority and _was_preempted(other.pod) for other in leaving):
             return "not eligible due to a terminating pod on the nominated node."
         return Preemption(pod, self._state, self.client.list(resources.POD_DISRUPTION_BUDGETS), retry).search(refusals)
 
@@ -187,12 +211,17 @@ class Scheduler(Controller[ObjectKey]):
         message = f"{queue.SCHEDULER_NAME}: preempting to accommodate a higher priority pod"
         condition: Condition = {"type": "DisruptionTarget", "status": "True", "reason": PREEMPTED, "message": message}
         for victim in chosen.victims:
+            if meta.is_deleting(victim.pod):
+                continue
             summary = f"made room on {chosen.node.name} for {meta.key(pod)}, whose priority is {pods.priority(pod)}"
             self.journal.record("scheduler", "preempted", victim.pod, summary, node=chosen.node.name)
             await self._set_condition(victim.pod, condition, {})
             await self.client.delete(PODS, victim.key, uid=meta.uid(victim.pod))
             note = f"Preempted by pod {meta.uid(pod)} on node {chosen.node.name}"
             await self.events.action(victim.pod, "Normal", "Preempted", "Preempting", note, related=pod)
+        for key, other in list(self._nominated.items()):
+            if other["status"]["nominatedNodeName"] == chosen.node.name and pods.priority(other) < pods.priority(pod):
+                await self.client.patch(PODS, key, {"status": {"nominatedNodeName": None}}, subresource="status")
 
     async def _report_unschedulable(
         self,
@@ -203,7 +232,7 @@ class Scheduler(Controller[ObjectKey]):
         reason: str = "Unschedulable",
     ) -> None:
         before = conditions.named(pod, "PodScheduled")
-        if before.get("message") == message and not nominated:
+        if before.get("message") == message and pod["status"].get("nominatedNodeName") == nominated:
             return
         self.journal.record("scheduler", "unschedulable", pod, message, refused=grouping.named(pod, refusals))
         condition: Condition = {
@@ -212,7 +241,7 @@ class Scheduler(Controller[ObjectKey]):
             "reason": reason,
             "message": message,
         }
-        await self._set_condition(pod, condition, {"nominatedNodeName": nominated} if nominated else {})
+        await self._set_condition(pod, condition, {"nominatedNodeName": nominated})
         await self.events.action(pod, "Warning", "FailedScheduling", "Scheduling", message)
 
     async def _set_condition(self, pod: Object, condition: Condition, more: Object) -> None:
@@ -224,7 +253,7 @@ class Scheduler(Controller[ObjectKey]):
 
 
 def _node_facts(node: Object) -> tuple[object, ...]:
-    return node["spec"], meta.labels(node), node["status"].get("allocatable")
+    return node["spec"], meta.labels(node), node["status"].get("allocatable"), node["status"].get("images")
 
 
 def _pod_facts(pod: Object) -> tuple[object, ...]:

@@ -50,6 +50,8 @@ class NodeInfo:
     requested: Counter[str] = field(default_factory=Counter)
     scored_requested: Counter[str] = field(default_factory=Counter)
     ports: list[HostPort] = field(default_factory=list)
+    images: dict[str, int] = field(default_factory=dict)
+    """Their sizes, by name."""
     version: int = 0
     """Moves with every change of the node or its residents, so that verdicts about it can be kept."""
 
@@ -74,6 +76,7 @@ class ClusterState:
         self.by_name: dict[str, NodeInfo] = {}
         self.placed: dict[ObjectKey, tuple[PodInfo, NodeInfo]] = {}
         self.with_affinity: dict[ObjectKey, tuple[PodInfo, NodeInfo]] = {}
+        self.image_holders: Counter[str] = Counter()
         self._nodes: list[NodeInfo] | None = None
         self._labelled: dict[tuple[str, str], set[ObjectKey]] = {}
         self._tallies: OrderedDict[Group, Counter[NodeInfo]] = OrderedDict()
@@ -91,6 +94,11 @@ class ClusterState:
             self._nodes = None
         info.node, info.labels = node or {}, meta.labels(node) if node else {}
         info.allocatable = quantity.amounts(node["status"].get("allocatable")) if node else {}
+        listed = node["status"].get("images", ()) if node else ()
+        if listed or info.images:
+            self.image_holders -= Counter(info.images.keys())
+            info.images = {name: each.get("sizeBytes", 0) for each in listed for name in each.get("names") or ()}
+            self.image_holders.update(info.images.keys())
         self._touch(info)
 
     def add(self, pod: PodInfo, node_name: str) -> None:

@@ -1,5 +1,6 @@
 """Bind claims and volumes to each other, and keep the phases of both. A key without a namespace is a volume's."""
 
+import re
 from collections.abc import Iterable
 
 from fakecp.api import meta
@@ -56,7 +57,9 @@ class Binder(Controller[ObjectKey]):
         storage_class = self.client.find(STORAGE_CLASSES, ObjectKey("", name))
         delayed = bool(storage_class and storage_class["volumeBindingMode"] == "WaitForFirstConsumer")
         reserved = self.client.indexed(VOLUMES, matching.by_claim, str(meta.key(claim)))
-        volume = next((v for v in reserved if matching.is_reserved_for(v, claim) and _could_hold(v, claim)), None)
+        volume = next(
+            (v for v in reserved if matching.is_reserved_for(v, claim) and matching.could_hold(v, claim)), None
+        )
         if volume is None and not delayed:
             volume = matching.best_fit(self.client.indexed(VOLUMES, matching.by_claim, ""), claim)
         if volume:
@@ -157,10 +160,23 @@ class Binder(Controller[ObjectKey]):
             await self.events.normal(volume, "VolumeRecycled", "Volume recycled")
             await self._free(volume)
         elif policy == "Delete" and matching.PROVISIONED_BY not in meta.annotations(volume):
+            await self._delete(volume)
+
+    async def _delete(self, volume: Object) -> None:
+        """A CSI volume is left to its driver. Only the object goes: no volume holds data."""
+        path = meta.dig(volume, "spec", "hostPath", "path")
+        if "csi" in volume["spec"]:
+            return
+        if path and re.search("/tmp/.", path):
+            await self.client.delete(VOLUMES, meta.key(volume), uid=meta.uid(volume))
+            return
+        if path:
+            problem = f"host_path deleter only supports /tmp/.+ but received provided {path}"
+        else:
             cause = "no deletable volume plugin matched"
             problem = f"error getting deleter volume plugin for volume {quote(meta.name(volume))}: {cause}"
-            await write_status(self.client, VOLUMES, volume, {"phase": "Failed", "message": problem})
-            await self.events.warning(volume, "VolumeFailedDelete", problem)
+        await write_status(self.client, VOLUMES, volume, {"phase": "Failed", "message": problem})
+        await self.events.warning(volume, "VolumeFailedDelete", problem)
 
     async def _free(self, volume: Object) -> None:
         """A reservation that the user made stays, for a new claim of that name."""
@@ -173,9 +189,3 @@ class Binder(Controller[ObjectKey]):
         if volume["status"]["phase"] == phase:
             return volume
         return await write_status(self.client, VOLUMES, volume, {"phase": phase})
-
-
-def _could_hold(volume: Object, claim: Object) -> bool:
-    """A reserved volume need not be of the claim's class."""
-    same_mode = volume["spec"]["volumeMode"] == claim["spec"]["volumeMode"]
-    return same_mode and not meta.is_deleting(volume) and matching.size(volume) >= matching.request(claim)

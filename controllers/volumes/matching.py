@@ -59,10 +59,20 @@ def mismatch(volume: Object, claim: Object) -> str:
     return next((why for failed, why in failures if failed), "")
 
 
+def could_hold(volume: Object, claim: Object) -> bool:
+    """A reserved volume need not be of the claim's class."""
+    same_mode = volume["spec"]["volumeMode"] == claim["spec"]["volumeMode"]
+    return same_mode and not meta.is_deleting(volume) and size(volume) >= request(claim)
+
+
+def suits(volume: Object, claim: Object) -> bool:
+    selector = labels.from_object(claim["spec"].get("selector", {}))
+    return not mismatch(volume, claim) and selector.matches(meta.labels(volume))
+
+
 def best_fit(free: Iterable[Object], claim: Object) -> Object | None:
     """The one with the fewest access modes, then the smallest."""
-    selector = labels.from_object(claim["spec"].get("selector", {}))
-    fitting = [volume for volume in free if not mismatch(volume, claim) and selector.matches(meta.labels(volume))]
+    fitting = [volume for volume in free if suits(volume, claim)]
     return min(fitting, key=lambda volume: (len(volume["spec"]["accessModes"]), size(volume)), default=None)
 
 

@@ -5,6 +5,9 @@ from fakecp.api import resources
 
 KINDS = {each.kind: each for each in vars(resources).values() if isinstance(each, resources.Resource)}
 KINDS |= {"Event": resources.EVENTS, "Widget": resources.Resource("example.com", "v1", "widgets", "Widget")}
+KINDS["CSINode"] = resources.Resource("storage.k8s.io", "v1", "csinodes", "CSINode", namespaced=False)
+KINDS["CSIStorageCapacity"] = resources.Resource("storage.k8s.io", "v1", "csistoragecapacities", "CSIStorageCapacity")
+KINDS["Herd"] = resources.Resource("example.com", "v1", "herds", "Herd")
 KINDS["RuntimeClass"] = resources.Resource("node.k8s.io", "v1", "runtimeclasses", "RuntimeClass", namespaced=False)
 WIDGET_DEFINITION = {
     "apiVersion": "apiextensions.k8s.io/v1",
@@ -19,6 +22,24 @@ WIDGET_DEFINITION = {
         ],
     },
 }
+
+HERD_DEFINITION = WIDGET_DEFINITION | {
+    "metadata": {"name": "herds.example.com"},
+    "spec": WIDGET_DEFINITION["spec"]
+    | {
+        "names": {"kind": "Herd", "plural": "herds"},
+        "versions": [
+            WIDGET_DEFINITION["spec"]["versions"][0]
+            | {
+                "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}},
+                "subresources": {"scale": {"specReplicasPath": ".spec.replicas", "statusReplicasPath": ".status.size"}},
+            }
+        ],
+    },
+}
+HOLD = ["example.com/hold"]
+BY_HAND = {"schedulerName": "none"}
+"""Such a pod gets no node and so no kubelet: its status is what a test writes."""
 
 
 def steering(**annotations):
@@ -46,6 +67,10 @@ def job(name, annotations=None, restart="Never", **spec):
 def cron_job(name, schedule, annotations=None, **spec):
     each = {"spec": job(name, annotations, backoffLimit=0)["spec"]}
     return of_kind("CronJob", name, spec={"schedule": schedule, "jobTemplate": each} | spec)
+
+
+def quota(**hard):
+    return of_kind("ResourceQuota", "team", spec={"hard": hard})
 
 
 def autoscaler(name, *metrics, **spec):
@@ -112,6 +137,11 @@ class Namespace:
     def patch(self, kind, name, patch, subresource=""):
         path = KINDS[kind].path(self.name, name, subresource)
         return self._write("PATCH", path, patch, content_type="application/merge-patch+json")
+
+    def report(self, pod, phase="Running", *, ready=False, since=None, **status):
+        """Write a pod's status as its kubelet would."""
+        condition = {"type": "Ready", "status": str(ready), "lastTransitionTime": since}
+        return self.patch("Pod", pod, {"status": {"phase": phase, "conditions": [condition]} | status}, "status")
 
     def delete(self, kind, name, propagation="Background", **options):
         self._write("DELETE", KINDS[kind].path(self.name, name), {"propagationPolicy": propagation} | options)
