@@ -11,12 +11,12 @@ from collections.abc import Hashable
 from fakecp.api import conditions, meta
 from fakecp.api.conditions import Condition
 from fakecp.api.errors import NotFound, StatusError
-from fakecp.api.meta import Object, OwnerReference
-from fakecp.api.resources import JOBS, PODS, Resource
+from fakecp.api.meta import Object
+from fakecp.api.resources import JOBS, PODS
 from fakecp.controllers.batch import indexes, jobs
 from fakecp.controllers.batch.progress import FAILURE, SUCCESS, Progress, Verdict
 from fakecp.controllers.batch.strays import StrayPodReleaser
-from fakecp.controllers.core.reconciling import pace, patch_metadata, remove_finalizer, soonest
+from fakecp.controllers.core.reconciling import pace, remove_finalizer, soonest
 from fakecp.controllers.workloads import readiness
 from fakecp.controllers.workloads.pod_owner import PodOwner, from_template
 from fakecp.domain import pods
@@ -26,7 +26,7 @@ ZERO_WHEN_ABSENT = ("active", "succeeded", "failed", "completedIndexes", "condit
 
 
 class JobController(PodOwner):
-    resource = JOBS
+    resource, adoption_finalizers = JOBS, (jobs.TRACKING,)
 
     def start(self) -> None:
         worker = self.context.worker
@@ -34,10 +34,6 @@ class JobController(PodOwner):
 
     def slot(self, pod: Object) -> Hashable:
         return indexes.of(pod)
-
-    async def adopt(self, resource: Resource, obj: Object, references: list[OwnerReference]) -> Object:
-        finalizers = list(dict.fromkeys([*meta.finalizers(obj), jobs.TRACKING]))
-        return await patch_metadata(self.client, PODS, obj, ownerReferences=references, finalizers=finalizers)
 
     async def sync(self, owner: Object) -> Requeue | None:
         if jobs.ending(owner) or not jobs.is_ours(owner):

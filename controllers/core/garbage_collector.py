@@ -14,6 +14,9 @@ from fakecp.controllers.core.reconciling import patch_metadata, remove_finalizer
 from fakecp.sdk.controller import Context, Controller, Watch
 from fakecp.sdk.protocols import Cancel, Propagation
 
+Kinds = dict[tuple[str, str], Resource]
+"""By the apiVersion and the kind that a reference may give."""
+
 FOREGROUND, ORPHAN = "foregroundDeletion", "orphan"
 
 
@@ -30,6 +33,8 @@ class Owner(enum.Enum):
     GONE = enum.auto()
     WAITING = enum.auto()
     """Being deleted in the foreground."""
+    UNKNOWN = enum.auto()
+    """It cannot be looked up."""
 
 
 def by_uid(obj: Object) -> Iterable[str]:
@@ -40,13 +45,15 @@ class GarbageCollector(Controller[Item]):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._resources: dict[str, Resource] = {}
-        self._kinds: dict[tuple[str, str], Resource] = {}
+        self._kinds: Kinds = {}
         self._watched: dict[Resource, Cancel] = {}
         self._dependents: dict[str, dict[Item, bool]] = {}
         """By the owner's UID, each with whether it blocks the owner's deletion."""
         self._waiting: dict[str, Item] = {}
-        self._gone: set[str] = set()
-        """Owners seen to go while they had dependents. Their kind may have gone since."""
+        self._called: set[Item] = set()
+        """Dependents that a waiting owner has asked to go. As upstream, one that comes later is not asked at once."""
+        self._gone: dict[str, Kinds] = {}
+        """Owners seen to go while they had dependents, with the kinds of that time: theirs may have gone since."""
         self._unresolved: dict[Item, None] = {}
 
     def watches(self) -> Iterable[Watch[Item]]:
@@ -69,13 +76,24 @@ class GarbageCollector(Controller[Item]):
         elif ORPHAN in meta.finalizers(obj):
             await self._orphan_dependents(obj)
             await remove_finalizer(self.client, self._resources[key.resource], obj, ORPHAN)
-        elif _waits(obj) and not any(self._dependents.get(meta.uid(obj), {}).values()):
-            await remove_finalizer(self.client, self._resources[key.resource], obj, FOREGROUND)
+        elif _waits(obj):
+            if blocking := [item for item, blocks in self._dependents.get(meta.uid(obj), {}).items() if blocks]:
+                for item in blocking:
+                    if item not in self._called:
+                        self._called.add(item)
+                        self.context.worker.enqueue(item)
+            else:
+                await remove_finalizer(self.client, self._resources[key.resource], obj, FOREGROUND)
 
     def _discover(self) -> None:
         served = [resource for resource in self.client.served() if resource != EVENTS]
         self._resources = {resource.name: resource for resource in served}
-        self._kinds = {(resource.group, resource.kind): resource for resource in served}
+        self._kinds = {
+            (f"{resource.group}/{version}".removeprefix("/"), kind): resource
+            for resource in served
+            for version in self._versions(resource)
+            for kind in (resource.kind, resource.kind.lower())
+        }
         for resource in self._watched.keys() - served:
             self._watched.pop(resource)()
         for resource in served:
@@ -85,6 +103,11 @@ class GarbageCollector(Controller[Item]):
         while self._unresolved:
             self.context.worker.enqueue(self._unresolved.popitem()[0])
 
+    def _versions(self, resource: Resource) -> Iterable[str]:
+        if definition := self.client.find(CRDS, ObjectKey("", resource.name)):
+            return [version["name"] for version in definition["spec"]["versions"] if version["served"]]
+        return ("v1", "v2") if resource.group == "autoscaling" else (resource.version,)
+
     def _observe(self, resource: str, old: Object | None, new: Object | None) -> Iterable[Item]:
         if old and new and meta.owners(old) == meta.owners(new) and not _holds(new) and not _holds(old):
             return ()
@@ -92,13 +115,17 @@ class GarbageCollector(Controller[Item]):
         item, uid = Item(resource, meta.key(obj)), meta.uid(obj)
         affected = list(self._link(item, meta.owners(old) if old else [], meta.owners(new) if new else []))
         self._waiting.pop(uid, None)
-        self._gone.discard(uid)
-        if new is None and uid in self._dependents:
-            self._gone.add(uid)
-        if new and _waits(new):
+        self._gone.pop(uid, None)
+        if new is None:
+            self._called.discard(item)
+            if uid in self._dependents:
+                self._gone[uid] = self._kinds
+                affected += self._dependents[uid]
+        elif _waits(new):
             self._waiting[uid] = item
-        if new is None or (_waits(new) and not (old and _waits(old))):
-            affected += self._dependents.get(uid, ())
+            if not (old and _waits(old)):
+                self._called.update(self._dependents.get(uid, ()))
+                affected += self._dependents.get(uid, ())
         return [*affected, item] if new and (meta.owners(new) or _holds(new)) else affected
 
     def _link(self, item: Item, before: list[OwnerReference], after: list[OwnerReference]) -> Iterator[Item]:
@@ -109,7 +136,7 @@ class GarbageCollector(Controller[Item]):
             del self._dependents[uid][item]
             if not self._dependents[uid]:
                 del self._dependents[uid]
-                self._gone.discard(uid)
+                self._gone.pop(uid, None)
         yield from (self._waiting[owner["uid"]] for owner in before if owner["uid"] in self._waiting)
 
     def _find(self, item: Item) -> Object | None:
@@ -120,9 +147,10 @@ class GarbageCollector(Controller[Item]):
         resource, owners = self._resources[item.resource], meta.owners(obj)
         states = [await self._state_of(owner, item, obj) for owner in owners]
         present = [owner for owner, state in zip(owners, states, strict=True) if state is Owner.PRESENT]
-        if present == owners:
+        if present == owners or Owner.UNKNOWN in states or not (Owner.GONE in states or item in self._called):
             return
         if present:
+            self._called.discard(item)
             await patch_metadata(self.client, resource, obj, ownerReferences=present)
             return
         dependents = self._dependents.get(meta.uid(obj), {})
@@ -140,18 +168,18 @@ class GarbageCollector(Controller[Item]):
             self.journal.record("garbage-collector", "deleted", obj, f"Its owner was deleted: {names}.", cause="owner")
 
     async def _state_of(self, owner: OwnerReference, item: Item, dependent: Object) -> Owner:
-        """An owner that cannot be looked up counts as present."""
         if owner["uid"] in meta.annotations(dependent).get(meta.ABSENT_OWNERS, "").split(","):
             return Owner.PRESENT
-        if owner["uid"] in self._gone and item.key.namespace:
-            return Owner.GONE
-        resource = self._kinds.get((owner["apiVersion"].rpartition("/")[0], owner["kind"]))
+        gone = self._gone.get(owner["uid"])
+        resource = (gone or self._kinds).get((owner["apiVersion"], owner["kind"]))
         if resource is None:
             self._unresolved[item] = None
-            return Owner.GONE if owner["uid"] in self._gone else Owner.PRESENT
+            return Owner.UNKNOWN
         if resource.namespaced and not item.key.namespace:
             await self._warn_if_elsewhere(resource, owner, dependent)
-            return Owner.PRESENT
+            return Owner.UNKNOWN
+        if gone:
+            return Owner.GONE
         key = ObjectKey(item.key.namespace if resource.namespaced else "", owner["name"])
         found = self.client.find(resource, key)
         if self.context.environment.foreign and not (found and meta.uid(found) == owner["uid"]):

@@ -42,7 +42,6 @@ class NodeLifecycle(Controller[str]):
         super().__init__(context)
         self._heard: dict[str, tuple[Hashable, float]] = {}
         """For nodes that no hosted kubelet serves: the latest sign of life, and when it was seen."""
-        self._was_ready: set[str] = set()
         self._is_rationing = False
         self._tainted_at: dict[zones.Zone, float] = {}
         self._spared: dict[str, str] = {}
@@ -62,16 +61,13 @@ class NodeLifecycle(Controller[str]):
         node = self.client.find(NODES, ObjectKey("", key))
         if node is None:
             self._heard.pop(key, None)
-            self._was_ready.discard(key)
             return None
         silent_at = self._silent_at(node)
         if silent_at is not None and silent_at <= self.clock.now():
+            # The pods of a node whose kubelet itself says that it is not ready stay as they are.
+            if conditions.is_true(node, "Ready"):
+                await self._mark_pods_not_ready(node)
             node, silent_at = await self._mark_unknown(node), None
-        if conditions.is_true(node, "Ready"):
-            self._was_ready.add(key)
-        elif key in self._was_ready:
-            await self._mark_pods_not_ready(node)
-            self._was_ready.discard(key)
         await self._update_taints(node, evicting=_is_evicting(node))
         return soonest([silent_at])
 

@@ -6,7 +6,12 @@ CONTROLLERS = (
     upstream(
         "endpoints-controller", "network.endpoints:EndpointsWriter", account="endpoint-controller", alias="endpoint"
     ),
-    upstream("endpointslice-controller", "network.slices:SliceWriter", alias="endpointslice"),
+    upstream(
+        "endpointslice-controller",
+        "network.slices:SliceWriter",
+        alias="endpointslice",
+        component="endpoint-slice-controller",
+    ),
     upstream(
         "endpointslice-mirroring-controller",
         "network.mirroring:SliceMirror",

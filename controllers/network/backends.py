@@ -71,14 +71,22 @@ def unless_terminating() -> Iterator[None]:
             raise
 
 
+def address_of(pod: Object) -> str:
+    """Services are IPv4 only."""
+    first: str = pod["status"].get("podIP", "")
+    if ":" not in first:
+        return first
+    return next((each["ip"] for each in pod["status"].get("podIPs", ()) if ":" not in each["ip"]), "")
+
+
 def _is_backend(pod: Object) -> bool:
-    return "podIP" in pod["status"] and not pods.is_finished(pod)
+    return bool(address_of(pod)) and not pods.is_finished(pod)
 
 
 def _visible_state(pod: Object | None) -> object:
     if pod is None or not _is_backend(pod):
         return None
-    return pod["status"]["podIP"], pods.is_ready(pod), meta.is_deleting(pod), meta.labels(pod)
+    return address_of(pod), pods.is_ready(pod), meta.is_deleting(pod), meta.labels(pod)
 
 
 class ServiceFollower(Controller[ObjectKey]):

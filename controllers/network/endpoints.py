@@ -30,7 +30,7 @@ def subsets(service: Object, members: list[Object]) -> list[Object]:
     for shared, subset in packed.items():
         for pod in (members[index] for index in shared):
             side = "addresses" if pods.is_ready(pod) or spec.get("publishNotReadyAddresses") else "notReadyAddresses"
-            subset.setdefault(side, []).append({"ip": pod["status"]["podIP"], **backends.identity_of(service, pod)})
+            subset.setdefault(side, []).append({"ip": backends.address_of(pod), **backends.identity_of(service, pod)})
     return list(packed.values())
 
 
@@ -47,7 +47,7 @@ class EndpointsWriter(backends.ServiceFollower):
         patient = service["spec"].get("publishNotReadyAddresses")
         members = [pod for pod in self.backends(service) if patient or not meta.is_deleting(pod)]
         kept = sorted(members, key=lambda pod: not pods.is_ready(pod))[:MAX_ADDRESSES]
-        wanted = subsets(service, sorted(kept, key=lambda pod: pod["status"]["podIP"]))
+        wanted = subsets(service, sorted(kept, key=backends.address_of))
         labels = backends.inherited_labels(service) | MANAGED_BY
         existing = self.client.find(ENDPOINTS, key)
         truncated = len(members) > MAX_ADDRESSES

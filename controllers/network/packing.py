@@ -45,8 +45,8 @@ class Packer:
     writer: str
     """The value of the managed-by label."""
     capacity: int
-    rebuilds: bool = False
-    """Whether a changed slice is written anew under its name, and so loses its `generateName`."""
+    mirrors: bool = False
+    """A mirror's slice has only the annotations given, and loses its `generateName` when it changes."""
 
     def services_of(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
         for state in (old, new):
@@ -76,7 +76,9 @@ class Packer:
                 "endpoints": plan.endpoints or None,
                 "ports": orjson.loads(ports) or None,
             }
-            if plan.existing is None:
+            if plan.existing:
+                await self._update(plan.existing, content, labels, metadata["annotations"])
+            elif not meta.is_deleting(owner):
                 born = {
                     "namespace": key.namespace,
                     "generateName": f"{key.name}-",
@@ -86,12 +88,21 @@ class Packer:
                     await self.client.create(
                         ENDPOINT_SLICES, {"metadata": metadata | born | {"labels": labels}} | content
                     )
-            elif meta.labels(plan.existing) != labels or any(
-                (plan.existing[n] or None) != v for n, v in content.items()
-            ):
-                changes = metadata | {"labels": labels} | ({"generateName": None} if self.rebuilds else {})
-                await self.client.update(ENDPOINT_SLICES, meta.with_metadata(plan.existing | content, **changes))
         await self.delete(spare)
+
+    async def _update(self, existing: Object, content: Object, labels: Object, annotations: Object) -> None:
+        changed = meta.labels(existing) != labels or any((existing[name] or None) != v for name, v in content.items())
+        if self.mirrors and (changed or meta.annotations(existing) != annotations):
+            reused = shape_of(existing["addressType"], existing["ports"]) != shape_of(
+                content["addressType"], content["ports"]
+            )
+            prefix = f"{labels[SERVICE_NAME]}-" if reused else None
+            existing = meta.with_metadata(existing, annotations=annotations, generateName=prefix)
+        elif changed:
+            existing = meta.with_metadata(existing, annotations=meta.annotations(existing) | annotations)
+        else:
+            return
+        await self.client.update(ENDPOINT_SLICES, meta.with_metadata(existing | content, labels=labels))
 
     async def delete(self, slices: Iterable[Object]) -> None:
         for each in slices:

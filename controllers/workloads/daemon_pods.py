@@ -7,6 +7,7 @@ from fakecp.controllers.workloads.revisions import REVISION_LABEL
 from fakecp.domain import placement, pods
 
 TEMPLATE_GENERATION = "deprecated.daemonset.template.generation"
+GENERATION_LABEL = "pod-template-generation"
 TOLERATED = (
     ("not-ready", "NoExecute"),
     ("unreachable", "NoExecute"),
@@ -22,7 +23,7 @@ def prototype(owner: Object, digest: str) -> Object:
     pod = from_template(owner, owner["spec"]["template"])
     pod["metadata"]["labels"][REVISION_LABEL] = digest
     if generation := meta.annotations(owner).get(TEMPLATE_GENERATION):
-        pod["metadata"]["labels"]["pod-template-generation"] = generation
+        pod["metadata"]["labels"][GENERATION_LABEL] = generation
     tolerations = pod["spec"].setdefault("tolerations", [])
     on_host_network = [("network-unavailable", "NoSchedule")] if pod["spec"].get("hostNetwork") else []
     for name, effect in (*TOLERATED, *on_host_network):
@@ -47,6 +48,12 @@ def target_node(pod: Object) -> str:
     terms = meta.dig(pod["spec"], "affinity", "nodeAffinity", placement.REQUIRED, "nodeSelectorTerms") or ()
     rules = (rule for term in terms for rule in term.get("matchFields", ()) if rule["operator"] == "In")
     return pods.node_name(pod) or next((rule["values"][0] for rule in rules), "")
+
+
+def seniority(pod: Object) -> tuple[str, int, str, str]:
+    """Sorts the oldest first. Under a frozen clock only the generation, a number, tells a pod from its successor."""
+    generation = meta.labels(pod).get(GENERATION_LABEL, "")
+    return pod["metadata"]["creationTimestamp"], len(generation), generation, meta.name(pod)
 
 
 def may_stay(pod: Object, node: Object) -> bool:

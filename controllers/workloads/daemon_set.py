@@ -7,8 +7,15 @@ from fakecp.api import meta
 from fakecp.api.errors import StatusError
 from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import CONTROLLER_REVISIONS, DAEMON_SETS, NODES, PODS
-from fakecp.controllers.core.reconciling import is_namespace_terminating, pace, share_of, soonest, write_status
-from fakecp.controllers.workloads import daemon_pods, readiness, revisions
+from fakecp.controllers.core.reconciling import (
+    is_namespace_terminating,
+    pace,
+    patch_metadata,
+    share_of,
+    soonest,
+    write_status,
+)
+from fakecp.controllers.workloads import daemon_pods, revisions
 from fakecp.controllers.workloads.pod_owner import PodOwner
 from fakecp.controllers.workloads.readiness import Availability
 from fakecp.controllers.workloads.revisions import REVISION_LABEL
@@ -42,7 +49,15 @@ class Pass:
         return bool(self.owner["spec"]["updateStrategy"]["type"] == "RollingUpdate")
 
     def is_current(self, pod: Object) -> bool:
-        return meta.labels(pod).get(REVISION_LABEL) == meta.labels(self.prototype)[REVISION_LABEL]
+        own, wanted = meta.labels(pod), meta.labels(self.prototype)
+        generation = wanted.get(daemon_pods.GENERATION_LABEL, "")
+        return own.get(REVISION_LABEL) == wanted[REVISION_LABEL] or own.get(daemon_pods.GENERATION_LABEL) == generation
+
+    @property
+    def misplaced(self) -> list[str]:
+        """The nodes whose pod may stay, but would not be replaced."""
+        others = (node for node in self.by_node if node not in self.wanted and node in self.nodes)
+        return [node for node in others if daemon_pods.may_stay(self.prototype, self.nodes[node])]
 
     def old_and_new(self, node: str) -> tuple[list[Object], list[Object]]:
         active = list(filter(pods.is_active, self.by_node.get(node, ())))
@@ -57,8 +72,12 @@ class DaemonSetController(PodOwner):
         yield Watch(NODES, self._node_changed)
 
     def _node_changed(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
-        if old and new and meta.labels(old) == meta.labels(new) and placement.taints(old) == placement.taints(new):
-            return ()
+        """As upstream, a taint that moves no pod does not show in the status until something else changes."""
+        if old and new and meta.labels(old) == meta.labels(new):
+            before, after = placement.taints(old), placement.taints(new)
+            evicts = any(taint["effect"] == "NoExecute" and taint not in before for taint in after)
+            if not evicts and all(taint in after for taint in before):
+                return ()
         return map(meta.key, self.client.list(DAEMON_SETS))
 
     def slot(self, pod: Object) -> Hashable:
@@ -67,7 +86,7 @@ class DaemonSetController(PodOwner):
     async def sync(self, owner: Object) -> Requeue | None:
         if meta.is_deleting(owner):
             return None
-        members = readiness.oldest_first(await self.claim_pods(owner))
+        members = sorted(await self.claim_pods(owner), key=daemon_pods.seniority)
         try:
             claimed = await self.claim(CONTROLLER_REVISIONS, owner)
             history = await revisions.record(self.client, owner, claimed, REVISION_LABEL)
@@ -75,6 +94,7 @@ class DaemonSetController(PodOwner):
             if is_namespace_terminating(error):
                 return None
             raise
+        members = await self._merge_twins(history, members)
         this = self._survey(owner, history.latest, members)
         try:
             await self._place(this)
@@ -84,9 +104,24 @@ class DaemonSetController(PodOwner):
             await self._report(this, history.collisions)
         digests = {meta.labels(pod).get(REVISION_LABEL) for pod in members}
         in_use = [meta.name(each) for each in history.revisions if meta.labels(each).get(REVISION_LABEL) in digests]
-        await history.truncate(self.client, in_use, owner["spec"]["revisionHistoryLimit"])
+        # Unlike a StatefulSet's, its old revisions count towards the limit even while they are in use.
+        old_in_use = len(set(in_use) - {meta.name(history.latest)})
+        await history.truncate(self.client, in_use, max(owner["spec"]["revisionHistoryLimit"] - old_in_use, 0))
         await pace(len(this.nodes))
         return soonest([*this.retry_at, this.availability.next_change(members)])
+
+    async def _merge_twins(self, history: revisions.History, members: list[Object]) -> list[Object]:
+        """Of several revisions with the present template, the latest takes over the pods."""
+        digest = meta.labels(history.latest).get(REVISION_LABEL)
+        for twin in [each for each in history.revisions[:-1] if each["data"] == history.latest["data"]]:
+            members = [
+                await patch_metadata(self.client, PODS, pod, labels={REVISION_LABEL: digest})
+                if meta.labels(pod).get(REVISION_LABEL) != digest
+                else pod
+                for pod in members
+            ]
+            await self.client.delete(CONTROLLER_REVISIONS, meta.key(twin))
+        return members
 
     def _survey(self, owner: Object, revision: Object, members: list[Object]) -> Pass:
         by_node: dict[str, list[Object]] = {}
@@ -98,7 +133,7 @@ class DaemonSetController(PodOwner):
 
     async def _place(self, this: Pass) -> None:
         for node in this.wanted:
-            if node not in this.by_node:
+            if all(pods.is_finished(pod) and meta.is_deleting(pod) for pod in this.by_node.get(node, ())):
                 await self._create(this, node)
         for node, present in this.by_node.items():
             staying = [pod for pod in present if not meta.is_deleting(pod)]
@@ -128,8 +163,8 @@ class DaemonSetController(PodOwner):
 
     async def _roll(self, this: Pass) -> None:
         """Delete old pods as far as maxUnavailable allows; those that are unavailable cost nothing more."""
-        room, candidates = max(this.bound("maxUnavailable"), 1), []
-        for node in this.wanted:
+        room, candidates = max(this.bound("maxUnavailable"), bool(this.wanted)), []
+        for node in (*this.wanted, *this.misplaced):
             old, new = this.old_and_new(node)
             if len(old) + len(new) != 1 or not this.availability.holds((old or new)[0]):
                 room -= 1
@@ -157,6 +192,19 @@ class DaemonSetController(PodOwner):
                 room -= 1
         for node in candidates[: max(room, 0)]:
             await self._create(this, node)
+        await self._retire_misplaced(this)
+
+    async def _retire_misplaced(self, this: Pass) -> None:
+        """An old pod that will get no successor goes once the others are enough."""
+        outdated = [pod for node in this.misplaced for pod in this.old_and_new(node)[0]]
+        if not outdated:
+            return
+        active = (pod for node in this.by_node for group in this.old_and_new(node) for pod in group)
+        spare = sum(map(this.availability.holds, active)) - len(this.wanted)
+        for pod in outdated:
+            spare -= (available := this.availability.holds(pod))
+            if spare >= 0 or not available:
+                await self._retire(this, pod, to_replace=False)
 
     async def _create(self, this: Pass, node: str) -> None:
         await self.create_pod(this.owner, daemon_pods.for_node(this.prototype, node))

@@ -14,30 +14,24 @@ from fakecp.controllers.core.reconciling import (
     with_spec,
     write_status,
 )
-from fakecp.controllers.workloads import deployment_status, readiness
+from fakecp.controllers.workloads import deployment_status, readiness, rollback
 from fakecp.controllers.workloads.owner import OwnerController
 from fakecp.controllers.workloads.revisions import template_hash
 from fakecp.controllers.workloads.rollout import (
-    DESIRED_REPLICAS,
     HASH_LABEL,
-    MAX_REPLICAS,
     REVISION,
     REVISION_HISTORY,
     Rollout,
     Sizes,
     counted,
     has_template,
+    inherited,
     revision,
     size,
 )
 from fakecp.domain import pods
 from fakecp.sdk.controller import Requeue, Watch
 
-NOT_INHERITED = {
-    "kubectl.kubernetes.io/last-applied-configuration",
-    "deprecated.deployment.rollback.to",
-    *(REVISION, REVISION_HISTORY, DESIRED_REPLICAS, MAX_REPLICAS),
-}
 MAX_NAME_LENGTH, MAX_HISTORY_LENGTH = 253, 2000
 
 
@@ -68,6 +62,9 @@ class DeploymentController(OwnerController):
         await self._report(rollout, deployment_status.with_pause(owner, self.clock.timestamp()))
         if new:
             await self._refresh_new(rollout, new)
+        if not owner["spec"].get("paused") and (number := rollback.requested(owner)) is not None:
+            await self._roll_back(rollout, number)
+            return None
         if owner["spec"].get("paused") or rollout.was_scaled:
             await self._resize(rollout, rollout.scaled_sizes())
             if owner["spec"].get("paused"):
@@ -79,6 +76,13 @@ class DeploymentController(OwnerController):
         if deployment_status.is_complete(owner, status):
             await self._trim_history(rollout)
         return soonest([deployment_status.deadline(owner, status)])
+
+    async def _roll_back(self, rollout: Rollout, number: int) -> None:
+        if rollout.new is None:
+            await self._create_new(rollout)
+        deployment, reason, message = rollback.outcome(rollout, number)
+        await self.client.update(DEPLOYMENTS, deployment)
+        await (self.events.normal if reason == rollback.DONE else self.events.warning)(deployment, reason, message)
 
     async def _roll(self, rollout: Rollout) -> None:
         if rollout.new is None:
@@ -114,7 +118,7 @@ class DeploymentController(OwnerController):
     async def _refresh_new(self, rollout: Rollout, new: Object) -> None:
         """After an undo, an old ReplicaSet becomes the new one and takes the next revision."""
         deployment = rollout.deployment
-        refreshed = with_annotations(new, _inherited(deployment) | _next_revision(rollout))
+        refreshed = with_annotations(new, inherited(deployment) | _next_revision(rollout))
         wait = deployment["spec"].get("minReadySeconds", 0)
         if refreshed != new or wait != new["spec"].get("minReadySeconds", 0):
             new = rollout.new = await self.client.update(REPLICA_SETS, with_spec(refreshed, minReadySeconds=wait))
@@ -168,10 +172,6 @@ class DeploymentController(OwnerController):
                 await self.client.delete(REPLICA_SETS, meta.key(each), uid=meta.uid(each))
 
 
-def _inherited(deployment: Object) -> dict[str, str]:
-    return {name: value for name, value in meta.annotations(deployment).items() if name not in NOT_INHERITED}
-
-
 def _next_revision(rollout: Rollout) -> dict[str, str]:
     """The annotations that put the new ReplicaSet ahead of all the old ones."""
     number, new = max(map(revision, rollout.old), default=0) + 1, rollout.new
@@ -194,7 +194,7 @@ def _replica_set(rollout: Rollout) -> Object:
             "name": f"{meta.name(deployment)[: MAX_NAME_LENGTH - len(digest) - 1]}-{digest}",
             "namespace": meta.namespace(deployment),
             "labels": labels,
-            "annotations": _inherited(deployment) | _next_revision(rollout) | rollout.size_annotations,
+            "annotations": inherited(deployment) | _next_revision(rollout) | rollout.size_annotations,
             "ownerReferences": [meta.owner_reference(deployment)],
         },
         "spec": {

@@ -6,17 +6,19 @@ from collections.abc import Callable, Iterable
 from fakecp.api import labels, meta
 from fakecp.api.errors import Conflict, NotFound
 from fakecp.api.labels import Selector
-from fakecp.api.meta import Object, ObjectKey, OwnerReference
+from fakecp.api.meta import Object, ObjectKey
 from fakecp.api.resources import Resource
 from fakecp.controllers.core import selection
 from fakecp.controllers.core.reconciling import patch_metadata
 from fakecp.sdk import cache
 from fakecp.sdk.controller import Context, Controller, Requeue, Watch, its_controller
+from fakecp.sdk.protocols import PatchType
 
 
 class OwnerController(Controller[ObjectKey]):
     resource: Resource
     owns: tuple[Resource, ...]
+    adoption_finalizers: tuple[str, ...] = ()
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -59,23 +61,29 @@ class OwnerController(Controller[ObjectKey]):
         for obj in self.controlled(resource, owner):
             if selector.matches(meta.labels(obj)) and fits(obj):
                 claimed.append(obj)
-            elif not meta.is_deleting(owner):
+            elif not meta.is_deleting(owner) and self.may_change_hands(obj):
                 others = [other for other in meta.owners(obj) if other["uid"] != meta.uid(owner)]
                 with contextlib.suppress(NotFound):
                     await patch_metadata(self.client, resource, obj, ownerReferences=others)
         for obj in selection.selected(
             self.client, resource, meta.namespace(owner), selector, selection.orphans_by_label
         ):
-            if fits(obj) and not meta.is_deleting(obj) and not meta.is_deleting(owner):
+            if fits(obj) and not meta.is_deleting(obj) and not meta.is_deleting(owner) and self.may_change_hands(obj):
                 self.require_unchanged(owner)
-                others = [other for other in meta.owners(obj) if other["uid"] != meta.uid(owner)]
-                references = [*others, meta.owner_reference(owner)]
                 with contextlib.suppress(NotFound):
-                    claimed.append(await self.adopt(resource, obj, references))
+                    claimed.append(await self._adopt(resource, obj, owner))
         return claimed
 
-    async def adopt(self, resource: Resource, obj: Object, references: list[OwnerReference]) -> Object:
-        return await patch_metadata(self.client, resource, obj, ownerReferences=references)
+    def may_change_hands(self, obj: Object) -> bool:
+        return True
+
+    async def _adopt(self, resource: Resource, obj: Object, owner: Object) -> Object:
+        metadata = {
+            "resourceVersion": obj["metadata"]["resourceVersion"],
+            "ownerReferences": [meta.owner_reference(owner)],
+        }
+        meta.put(metadata, "finalizers", list(self.adoption_finalizers))
+        return await self.client.patch(resource, meta.key(obj), {"metadata": metadata}, patch_type=PatchType.STRATEGIC)
 
     def require_unchanged(self, owner: Object) -> None:
         """A long reconcile starts over as soon as its object is edited or deleted."""

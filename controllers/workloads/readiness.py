@@ -18,10 +18,6 @@ def created_at(obj: Object) -> float:
     return times.parse_timestamp(obj["metadata"]["creationTimestamp"])
 
 
-def oldest_first(objects: Iterable[Object]) -> list[Object]:
-    return sorted(objects, key=lambda obj: (obj["metadata"]["creationTimestamp"], meta.name(obj)))
-
-
 def ready_since(pod: Object) -> float:
     since = meta.dig(conditions.find(conditions.of(pod), "Ready"), "lastTransitionTime")
     return times.parse_timestamp(since) if since else math.inf

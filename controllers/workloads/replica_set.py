@@ -21,6 +21,9 @@ REPLICA_FAILURE = "ReplicaFailure"
 class ReplicaSetController(PodOwner):
     resource = REPLICA_SETS
 
+    def may_change_hands(self, obj: Object) -> bool:
+        return pods.is_active(obj)
+
     async def sync(self, owner: Object) -> Requeue | None:
         members = await self.claim_pods(owner)
         active = [pod for pod in members if pods.is_active(pod)]

@@ -49,9 +49,11 @@ async def record(client: Client, owner: Object, claimed: list[Object], hash_labe
     same = next((revision for revision in reversed(revisions) if template_of(revision) == template), None)
     number = revisions[-1]["revision"] + 1 if revisions else 1
     if same is None:
-        while client.find(CONTROLLER_REVISIONS, _key(owner, collisions)):
+        # One that has been released still has the name, and serves as it is.
+        while (taken := client.find(CONTROLLER_REVISIONS, _key(owner, collisions))) and template_of(taken) != template:
             collisions += 1
-        revisions.append(await client.create(CONTROLLER_REVISIONS, _revision(owner, collisions, number, hash_label)))
+        wanted = _revision(owner, collisions, number, hash_label)
+        revisions.append(taken or await client.create(CONTROLLER_REVISIONS, wanted))
     elif same is not revisions[-1]:
         revisions.remove(same)
         revisions.append(await client.update(CONTROLLER_REVISIONS, same | {"revision": number}))

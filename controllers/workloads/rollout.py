@@ -14,6 +14,11 @@ REVISION = "deployment.kubernetes.io/revision"
 REVISION_HISTORY = "deployment.kubernetes.io/revision-history"
 DESIRED_REPLICAS = "deployment.kubernetes.io/desired-replicas"
 MAX_REPLICAS = "deployment.kubernetes.io/max-replicas"
+ROLLBACK_TO = "deprecated.deployment.rollback.to"
+NOT_INHERITED = {
+    "kubectl.kubernetes.io/last-applied-configuration",
+    *(ROLLBACK_TO, REVISION, REVISION_HISTORY, DESIRED_REPLICAS, MAX_REPLICAS),
+}
 
 Sizes = list[tuple[Object, int]]
 """ReplicaSets, each with the number of replicas that it is to have."""
@@ -36,6 +41,11 @@ def _number(obj: Object, annotation: str) -> int | None:
     with contextlib.suppress(KeyError, ValueError):
         return int(meta.annotations(obj)[annotation])
     return None
+
+
+def inherited(obj: Object) -> dict[str, str]:
+    """The annotations that pass between a Deployment and its ReplicaSet."""
+    return {name: value for name, value in meta.annotations(obj).items() if name not in NOT_INHERITED}
 
 
 def has_template(replica_set: Object, deployment: Object) -> bool:

@@ -18,13 +18,23 @@ def claims_for(owner: Object, pod_name: str) -> Iterator[tuple[str, Object]]:
 def owners_of(claim: Object, owner: Object, pod: Object, *, condemned: bool) -> list[OwnerReference]:
     """The garbage collector deletes a claim with its pod after a scale-down, or with its set."""
     policy = owner["spec"].get("persistentVolumeClaimRetentionPolicy", {})
-    ours = {(each["kind"], meta.name(each)) for each in (owner, pod)}
-    others = [each for each in meta.owners(claim) if (each["kind"], each["name"]) not in ours]
+    others = _other_owners(claim, owner, pod)
     if any(each.get("controller") for each in others):
         return others
     if condemned and policy.get("whenScaled") == "Delete":
         return [*others, meta.owner_reference(pod)]
     return [*others, meta.owner_reference(owner)] if policy.get("whenDeleted") == "Delete" else others
+
+
+def escapes_policy(claim: Object, owner: Object, pod: Object) -> bool:
+    """Whether the policy would delete the claim, if another controller did not have it."""
+    deletes = "Delete" in owner["spec"].get("persistentVolumeClaimRetentionPolicy", {}).values()
+    return deletes and any(each.get("controller") for each in _other_owners(claim, owner, pod))
+
+
+def _other_owners(claim: Object, owner: Object, pod: Object) -> list[OwnerReference]:
+    ours = {(each["kind"], meta.name(each)) for each in (owner, pod)}
+    return [each for each in meta.owners(claim) if (each["kind"], each["name"]) not in ours]
 
 
 def belongs_to_earlier_pod(claim: Object, pod_name: str) -> bool:

@@ -25,6 +25,10 @@ from fakecp.sdk.controller import Requeue, Watch
 
 POD_NAME_LABEL, POD_INDEX_LABEL = "statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index"
 HASH_LABEL = "controller.kubernetes.io/hash"
+CONFLICT = (  # The spelling is upstream's.
+    "PersistentVolumeClaim {} has a conflicting OwnerReference that acts as a manging controller, "
+    "the retention policy is ignored for this claim"
+)
 
 
 @dataclass
@@ -71,7 +75,7 @@ class StatefulSetController(PodOwner):
 
     def watches(self) -> Iterable[Watch[ObjectKey]]:
         yield from super().watches()
-        yield Watch(PERSISTENT_VOLUME_CLAIMS, lambda old, new: () if new else self._selectors.selecting(old, None))
+        yield Watch(PERSISTENT_VOLUME_CLAIMS, self._claim_name_freed)
         yield Watch(PODS, self._name_freed)
 
     def _name_freed(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
@@ -79,19 +83,27 @@ class StatefulSetController(PodOwner):
         if old and not new and (match := re.fullmatch("(.+)-[0-9]+", meta.name(old))):
             yield ObjectKey(meta.namespace(old), match[1])
 
+    def _claim_name_freed(self, old: Object | None, new: Object | None) -> Iterable[ObjectKey]:
+        if old and not new:
+            for owner in self.client.list(STATEFUL_SETS, meta.namespace(old)):
+                if f"-{meta.name(owner)}-" in meta.name(old):
+                    yield meta.key(owner)
+
     def slot(self, pod: Object) -> Hashable:
         return meta.name(pod)
 
     def is_member(self, owner: Object, pod: Object) -> bool:
         return bool(re.fullmatch(f"{re.escape(meta.name(owner))}-(0|[1-9][0-9]*)", meta.name(pod)))
 
+    def may_change_hands(self, obj: Object) -> bool:
+        """A revision is adopted, but never released."""
+        return obj["kind"] == PODS.kind or not meta.controller_of(obj)
+
     def describe(self, verb: str, owner: Object, pod: Object, error: StatusError | None = None) -> str:
         outcome = f"failed error: {error}" if error else "successful"
         return f"{verb} Pod {meta.name(pod)} in StatefulSet {meta.name(owner)} {outcome}"
 
     async def sync(self, owner: Object) -> Requeue | None:
-        if meta.is_deleting(owner):
-            return None
         members = {_ordinal(pod): pod for pod in await self.claim_pods(owner)}
         try:
             history = await revisions.record(
@@ -105,9 +117,10 @@ class StatefulSetController(PodOwner):
         current = by_name.get(owner["status"].get("currentRevision"), history.latest)
         this = Pass(owner, members, current, history.latest, Availability.of(owner, self.clock.now()))
         try:
-            await self._mend(this)
-            if await self._fill(this) and await self._shrink(this) and this.is_rolling:
-                await self._update(this)
+            if not meta.is_deleting(owner):
+                await self._mend(this)
+                if await self._fill(this) and await self._shrink(this) and this.is_rolling:
+                    await self._update(this)
         finally:
             await self._report(this, history.collisions)
         in_use = {meta.name(current), *map(_revision_of, members.values())}
@@ -121,7 +134,7 @@ class StatefulSetController(PodOwner):
             if mislabelled := not _identity(this.owner, ordinal).items() <= meta.labels(pod).items():
                 await patch_metadata(self.client, PODS, pod, labels=_identity(this.owner, ordinal))
             reowned = await self._own_claims(this.owner, pod, condemned=ordinal not in this.ordinals)
-            if (mislabelled or reowned) and ordinal in this.ordinals:
+            if (mislabelled or (reowned and pods.phase(pod) != "Pending")) and ordinal in this.ordinals:
                 await self.events.normal(this.owner, "SuccessfulUpdate", self.describe("update", this.owner, pod))
 
     async def _fill(self, this: Pass) -> bool:
@@ -171,7 +184,10 @@ class StatefulSetController(PodOwner):
         """Whether they are fit for a new pod."""
         for _, claim in stateful_claims.claims_for(owner, pod_name):
             if existing := self.client.find(PERSISTENT_VOLUME_CLAIMS, meta.key(claim)):
-                if meta.is_deleting(existing) or stateful_claims.belongs_to_earlier_pod(existing, pod_name):
+                if stateful_claims.belongs_to_earlier_pod(existing, pod_name):
+                    return False
+                if meta.is_deleting(existing):
+                    await self._blame_claim(owner, pod_name, f"pvc {meta.name(claim)} is being deleted")
                     return False
                 continue
             deed, where = f"create Claim {meta.name(claim)}", f"Pod {pod_name} in StatefulSet {meta.name(owner)}"
@@ -181,15 +197,23 @@ class StatefulSetController(PodOwner):
                 if is_namespace_terminating(error):
                     return False
                 await self.events.warning(owner, "FailedCreate", f"{deed} for {where} failed error: {error}")
+                await self._blame_claim(owner, pod_name, f"failed to create PVC {meta.name(claim)}: {error}")
                 raise
             await self.events.normal(owner, "SuccessfulCreate", f"{deed} {where} success")
         return True
+
+    async def _blame_claim(self, owner: Object, pod_name: str, why: str) -> None:
+        if not self.client.find(PODS, ObjectKey(meta.namespace(owner), pod_name)):
+            message = f"create Pod {pod_name} in StatefulSet {meta.name(owner)} failed error: {why}"
+            await self.events.warning(owner, "FailedCreate", message)
 
     async def _own_claims(self, owner: Object, pod: Object, *, condemned: bool) -> bool:
         """Whether any of them had to change."""
         changed = False
         for _, wanted in stateful_claims.claims_for(owner, meta.name(pod)):
             if claim := self.client.find(PERSISTENT_VOLUME_CLAIMS, meta.key(wanted)):
+                if pods.phase(pod) == "Pending" and stateful_claims.escapes_policy(claim, owner, pod):
+                    await self.events.warning(owner, "ConflictingController", CONFLICT.format(meta.name(claim)))
                 owners = stateful_claims.owners_of(claim, owner, pod, condemned=condemned)
                 if owners != meta.owners(claim):
                     await self.client.update(
@@ -203,7 +227,7 @@ class StatefulSetController(PodOwner):
         ready = [pod for pod in members if pods.phase(pod) == "Running" and pods.is_ready(pod)]
         running = [_revision_of(pod) for pod in members if not meta.is_deleting(pod)]
         updated = running.count(meta.name(this.update))
-        done = this.is_rolling and min(updated, len(ready)) >= len(this.ordinals)
+        done = this.is_rolling and updated == len(ready) == len(members) == len(this.ordinals)
         current = meta.name(this.update if done else this.current)
         status = owner["status"] | {
             "observedGeneration": owner["metadata"]["generation"],

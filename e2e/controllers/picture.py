@@ -100,6 +100,8 @@ def _essence(kind, obj):
         return obj["spec"]
     if kind == "EndpointSlice":
         del obj["metadata"]["generation"]
+        # Upstream's mirror takes them from a Go map.
+        obj["ports"] = obj["ports"] and _in_order(obj["ports"])
     if kind == "ReplicaSet":
         # How many steps a rollout takes is a matter of timing.
         generation = obj["metadata"].pop("generation")

@@ -16,7 +16,7 @@ import pytest
 import fakecp
 from e2e import manifests
 from e2e.controllers import picture
-from e2e.controllers.objects import KINDS, WIDGET_DEFINITION, Namespace, node, of_kind
+from e2e.controllers.objects import HERD_DEFINITION, KINDS, WIDGET_DEFINITION, Namespace, node, of_kind
 from e2e.controllers.stories import NEED_METRICS, STORIES
 from fakecp.controllers.volumes import PROVISIONER_NAME
 from fakecp.testing.connection import Connection
@@ -40,7 +40,8 @@ ON_THE_REAL_ONE = [name for name in STORIES if name not in NEED_METRICS]
 
 
 def furnish(api):
-    api.request("POST", KINDS["CustomResourceDefinition"].path(), WIDGET_DEFINITION)
+    for definition in (WIDGET_DEFINITION, HERD_DEFINITION):
+        api.request("POST", KINDS["CustomResourceDefinition"].path(), definition)
     local = of_kind("StorageClass", "local", provisioner=PROVISIONER_NAME, volumeBindingMode="WaitForFirstConsumer")
     for obj in (node("a"), node("b"), local):
         Namespace(api).create(obj)

@@ -3,7 +3,18 @@ import base64
 import pytest
 
 from e2e import manifests
-from e2e.controllers.objects import WIDGET_DEFINITION, Namespace, job, of_kind, owned, steering, with_metadata, workload
+from e2e.controllers.objects import (
+    HOLD,
+    WIDGET_DEFINITION,
+    Namespace,
+    autoscaler,
+    job,
+    of_kind,
+    owned,
+    steering,
+    with_metadata,
+    workload,
+)
 from fakecp.testing.connection import ClusterError
 
 
@@ -89,3 +100,36 @@ def test_an_aggregated_role_gains_and_loses_the_rules_of_the_roles_that_it_selec
     fake_cluster.request("DELETE", f"{roles}/widgets")
     fake_cluster.settle()
     assert rule not in fake_cluster.request("GET", f"{roles}/admin")["rules"]
+
+
+@pytest.mark.parametrize(
+    ("reference", "stays"),
+    [({"apiVersion": "v9"}, True), ({"apiVersion": "apps/v1"}, True), ({"kind": "configmap"}, False)],
+)
+def test_a_dependent_stays_if_its_reference_names_no_served_kind(default, reference, stays):
+    default.create(owned(manifests.config_map("child"), default.create(manifests.config_map("owner")), **reference))
+    default.delete("ConfigMap", "owner")
+    assert ("child" in default.names("ConfigMap")) == stays
+
+
+def test_an_owner_is_found_in_any_served_version(fake_cluster, default):
+    (served,) = WIDGET_DEFINITION["spec"]["versions"]
+    versions = [served, served | {"name": "v2", "storage": False}]
+    fake_cluster.apply(WIDGET_DEFINITION | {"spec": WIDGET_DEFINITION["spec"] | {"versions": versions}})
+    widget, scaler = default.create(of_kind("Widget", "parent")), default.create(autoscaler("web"))
+    default.create(owned(manifests.config_map("of-widget"), widget, apiVersion="example.com/v2"))
+    default.create(owned(manifests.config_map("of-scaler"), scaler, apiVersion="autoscaling/v1"))
+    default.delete("Widget", "parent")
+    default.delete("HorizontalPodAutoscaler", "web")
+    assert default.names("ConfigMap") == ["kube-root-ca.crt"]
+
+
+def test_a_dependent_that_comes_during_a_foreground_deletion_stays_until_its_owner_is_looked_at(default):
+    owner = default.create(manifests.config_map("owner"))
+    default.create(with_metadata(owned(manifests.config_map("held"), owner, blockOwnerDeletion=True), finalizers=HOLD))
+    default.delete("ConfigMap", "owner", "Foreground")
+    default.create(owned(manifests.config_map("late"), owner))
+    default.create(owned(manifests.config_map("late-blocker"), owner, blockOwnerDeletion=True))
+    assert {"late", "late-blocker"} <= set(default.names("ConfigMap"))
+    default.patch("ConfigMap", "held", {"metadata": {"finalizers": None}})
+    assert default.names("ConfigMap") == ["kube-root-ca.crt"]

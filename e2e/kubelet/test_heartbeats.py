@@ -71,7 +71,7 @@ def test_a_kubelet_that_is_not_ready_leaves_its_pods_alone_until_it_recovers(nod
     node.run("web")
     down = node.steer_node({"not-ready": "container runtime is down"})
     assert condition(down, "Ready") == ("False", "KubeletNotReady", "container runtime is down")
-    assert condition(node.pod("web"), "Ready")[0] == "False"
+    assert condition(node.pod("web"), "Ready")[0] == "True"
     node.wait(200)
     assert node.taints() == taints("not-ready")
     assert node.run("late")["status"]["phase"] == "Pending"

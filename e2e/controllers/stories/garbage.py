@@ -1,7 +1,5 @@
 from e2e import manifests
-from e2e.controllers.objects import of_kind, owned, steering, with_metadata, workload
-
-HOLD = ["example.com/hold"]
+from e2e.controllers.objects import HOLD, of_kind, owned, steering, with_metadata, workload
 
 
 def garbage_is_collected_once_every_owner_is_gone(ns):
@@ -87,3 +85,92 @@ def namespace_is_furnished_again(ns):
     yield
     ns.patch("ConfigMap", "kube-root-ca.crt", {"data": {"ca.crt": "", "more": "x"}, "metadata": {"annotations": None}})
     yield
+
+
+def owner_that_cannot_be_looked_up_keeps_its_dependents(ns):
+    owner = ns.create(manifests.config_map("owner"))
+    unknown = {"apiVersion": "example.com/v1", "kind": "Unknown", "metadata": {"name": "x", "uid": f"{ns.name}-x"}}
+    ns.create(owned(manifests.config_map("of-unknown-kind"), unknown))
+    ns.create(owned(manifests.config_map("of-both"), owner, unknown))
+    ns.create(owned(manifests.config_map("of-unknown-version"), owner, apiVersion="v9"))
+    ns.create(owned(manifests.config_map("of-wrong-group"), owner, apiVersion="apps/v1"))
+    yield
+    ns.delete("ConfigMap", "owner")
+    yield
+
+
+def reference_must_name_its_owner_exactly(ns):
+    owner = ns.create(manifests.config_map("owner"))
+    ns.create(owned(manifests.config_map("right"), owner))
+    yield
+    ns.create(owned(manifests.config_map("wrong-kind"), owner, kind="Secret"))
+    ns.create(owned(manifests.config_map("wrong-name"), owner, name="other"))
+    ns.create(owned(manifests.config_map("lower-case"), owner, kind="configmap"))
+    ns.create(owned(manifests.config_map("wrong-uid"), owner, uid=ns.name))
+    yield
+    ns.delete("ConfigMap", "owner")
+    yield
+
+
+def cluster_wide_object_outlives_a_namespaced_owner(ns):
+    owner = ns.create(manifests.config_map("owner"))
+    role = ns.create(owned(of_kind("ClusterRole", ns.name), owner))
+    ns.create(owned(manifests.config_map("child"), role))
+    yield
+    ns.delete("ConfigMap", "owner")
+    yield
+    ns.delete("ClusterRole", ns.name)
+    yield
+
+
+def finalizers_choose_what_becomes_of_dependents(ns):
+    owners = {"orphaning": ["orphan"], "overruled": ["orphan"], "waiting": ["foregroundDeletion"], "held": HOLD}
+    for name, finalizers in owners.items():
+        owner = ns.create(with_metadata(manifests.config_map(name), finalizers=finalizers))
+        ns.create(owned(manifests.config_map(f"of-{name}"), owner, blockOwnerDeletion=True))
+    ns.create(workload("ReplicationController", "web"))
+    yield
+    for name in owners:
+        ns.delete("ConfigMap", name, "Background" if name == "overruled" else None)
+    ns.delete("ReplicationController", "web", None)
+    yield
+    for _ in range(2):
+        ns.delete("ConfigMap", "held", "Foreground")
+        yield
+
+
+def waiting_owner_takes_late_dependents_and_goes_when_unblocked(ns):
+    owner = ns.create(manifests.config_map("owner"))
+    ns.create(with_metadata(owned(manifests.config_map("blocker"), owner, blockOwnerDeletion=True), finalizers=HOLD))
+    yield
+    ns.delete("ConfigMap", "owner", "Foreground")
+    yield
+    ns.create(owned(manifests.config_map("late"), owner))
+    yield
+    references = owned(owner, owner, blockOwnerDeletion=False)["metadata"]["ownerReferences"]
+    ns.patch("ConfigMap", "blocker", {"metadata": {"ownerReferences": references}})
+    yield
+
+
+def workloads_that_a_finalizer_holds_only_report(ns):
+    kinds = ("Deployment", "ReplicaSet", "StatefulSet", "DaemonSet")
+    for kind in kinds:
+        ns.create(with_metadata(workload(kind, kind.lower()), finalizers=HOLD))
+    yield
+    for kind in kinds:
+        ns.delete(kind, kind.lower())
+    yield
+    for name in ns.names("Pod"):
+        ns.delete("Pod", name)
+    yield
+
+
+def namespace_waits_for_a_finalizer_of_its_own(ns):
+    namespace = ns.get("Namespace", ns.name)
+    ns.api.request(
+        "PUT", f"/api/v1/namespaces/{ns.name}/finalize", namespace | {"spec": {"finalizers": ["kubernetes", *HOLD]}}
+    )
+    ns.create(of_kind("Widget", "plain"))
+    yield
+    ns.delete("Namespace", ns.name)
+    yield 5

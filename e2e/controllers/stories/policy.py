@@ -1,5 +1,18 @@
 from e2e import manifests
-from e2e.controllers.objects import autoscaler, job, of_kind, steering, template, utilization, with_metadata, workload
+from e2e.controllers.objects import (
+    BY_HAND,
+    autoscaler,
+    claim_spec,
+    job,
+    of_kind,
+    owned,
+    quota,
+    steering,
+    template,
+    utilization,
+    with_metadata,
+    workload,
+)
 
 
 def _budget(name, app, **spec):
@@ -112,4 +125,72 @@ def budget_forgets_a_disruption_whose_pod_is_gone(ns):
     ns.patch("PodDisruptionBudget", "db", {"status": {"disruptedPods": {"absent": "2100-01-01T00:00:00Z"}}}, "status")
     yield
     ns.patch("PodDisruptionBudget", "db", {"spec": {"minAvailable": None, "maxUnavailable": 0}})
+    yield
+
+
+def empty_selector_covers_every_pod_and_no_selector_none(ns):
+    ns.create(workload("StatefulSet", "db", replicas=2))
+    yield
+    ns.create(of_kind("PodDisruptionBudget", "all", spec={"selector": {}, "minAvailable": "50%"}))
+    ns.create(of_kind("PodDisruptionBudget", "none", spec={"minAvailable": 1}))
+    ns.create(_budget("unbounded", "db"))
+    yield
+
+
+def budget_counts_by_the_scale_of_a_custom_owner(ns):
+    for name, kind in (("herd", "Herd"), ("widget", "Widget")):
+        owner = ns.create(of_kind(kind, name, spec={"replicas": 3}))
+        ns.create(with_metadata(owned(manifests.pod(name), owner, controller=True), labels={"app": name}))
+    yield
+    for name in ("herd", "widget"):
+        ns.create(_budget(name, name, maxUnavailable=1))
+    yield
+
+
+def disruption_that_never_came_is_called_off(ns):
+    marked = {"type": "DisruptionTarget", "status": "True", "lastTransitionTime": "2020-01-01T00:00:00Z"}
+    for name, phase, reason in (
+        ("running", "Running", "EvictionByEvictionAPI"),
+        ("failed", "Failed", "EvictionByEvictionAPI"),
+        ("stopping", "Running", "TerminationByKubelet"),
+    ):
+        ns.create(manifests.pod(name, **BY_HAND))
+        ns.report(name, phase, conditions=[marked | {"reason": reason, "message": "about to go"}])
+    yield
+
+
+def quota_counts_custom_objects_and_frees_finished_pods(ns):
+    ns.create(
+        quota(**{"count/widgets.example.com": "2", "count/unknown.example.com": "1", "pods": "2", "count/pods": "2"})
+    )
+    yield
+    ns.create(of_kind("Widget", "first"))
+    ns.create(manifests.pod("done", **BY_HAND))
+    yield
+    ns.report("done", "Succeeded")
+    ns.delete("Widget", "first")
+    yield
+    ns.patch("ResourceQuota", "team", {"spec": {"hard": {"pods": None, "requests.storage": "1Gi"}}})
+    yield
+
+
+def autoscaler_brings_its_target_within_bounds(ns):
+    ns.create(workload("Deployment", "web", replicas=1))
+    yield
+    ns.create(autoscaler("web", utilization("cpu", 50), minReplicas=2, maxReplicas=3))
+    yield 30
+
+
+def quota_follows_claims_and_priority_classes(ns):
+    ns.create(quota(**{"requests.storage": "9Gi", "gold.storageclass.storage.k8s.io/persistentvolumeclaims": "2"}))
+    scope = {"scopeName": "PriorityClass", "operator": "NotIn", "values": ["system-node-critical"]}
+    ns.create(
+        of_kind("ResourceQuota", "plain", spec={"hard": {"pods": "5"}, "scopeSelector": {"matchExpressions": [scope]}})
+    )
+    yield
+    ns.create(of_kind("PersistentVolumeClaim", "data", spec=claim_spec("gold")))
+    ns.create(manifests.pod("plain", **BY_HAND))
+    ns.create(manifests.pod("vital", priorityClassName="system-node-critical", **BY_HAND))
+    yield
+    ns.delete("PersistentVolumeClaim", "data")
     yield

@@ -243,3 +243,11 @@ def deleted_revisions_are_made_again(ns):
     # Upstream's StatefulSet controller does not watch revisions.
     ns.patch("StatefulSet", "statefulset", {"metadata": {"labels": {"touched": "yes"}}})
     yield
+
+
+def replication_controller_follows_a_new_selector(ns):
+    ns.create(workload("ReplicationController", "web"))
+    yield
+    relabelled = {"selector": {"app": "other"}, "template": {"metadata": {"labels": {"app": "other"}}}}
+    ns.patch("ReplicationController", "web", {"spec": relabelled})
+    yield
