@@ -37,6 +37,7 @@ def life(manifest):
     root = f"/{'apis' if '/' in version else 'api'}/{version}"
     place = f"{root}{'/namespaces/$ns' * entry['namespaced']}/{entry['name']}"
     one = f"{place}/{manifest['metadata']['name']}"
+    yield {"post": f"{place}?dryRun=All", "body": manifest}
     yield {"post": place, "body": manifest, "set": {"metadata.labels": {"life": "$ns"}}, "save": "made"}
     yield {"get": f"{root}/{entry['name']}?{OURS}"}
     yield {"merge": one, "body": {"metadata": {"labels": {"merged": "yes"}}}}
@@ -45,12 +46,16 @@ def life(manifest):
     yield {"jsonpatch": one, "body": [{"op": "add", "path": "/metadata/labels/added", "value": "yes"}], "save": "now"}
     yield {"put": one, "body": "$now", "set": {"metadata.labels.put": "yes"}}
     yield {"put": one, "body": "$made"}
+    yield {"merge": f"{one}?dryRun=All", "body": TOUCHED}
+    yield {"delete": f"{one}?dryRun=All"}
+    yield {"apply": f"{one}?fieldManager=applier", "body": manifest, "set": {"metadata.labels": {"applied": "yes"}}}
     for each in subresources:
         part = f"{one}/{each['name'].partition('/')[2]}"
         if part.endswith("/scale"):
             yield {"merge": part, "body": {"spec": {"replicas": 7}}, "save": "scale"}
             yield {"put": part, "body": "$scale", "set": {"spec.replicas": 8}}
         elif "patch" in each["verbs"] and not part.endswith("/proxy"):
+            yield {"apply": f"{part}?fieldManager=helper", "body": manifest, "unordered": True}
             yield {"merge": part, "body": TOUCHED}
             yield {"get": part, "save": "part"}
             yield {"put": part, "body": "$part", "set": {"metadata.labels": {"life": "$ns", "through": "part"}}}
@@ -101,6 +106,6 @@ def test_an_object_lives_as_on_the_real_server(reference_server, ours, manifest)
     scenario = {"steps": list(life(manifest)), "managedFields": True}
     answers, report = conformance.Play(Compact(reference_server.kubeconfig), {}, scenario).run(None)
     assert not report, report
-    assert answers[0]["code"] == 201, answers[0]
+    assert answers[1]["code"] == 201, answers[1]
     _, report = conformance.Play(ours, {}, scenario).run(answers)
     assert not report, report

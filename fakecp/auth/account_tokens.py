@@ -33,8 +33,13 @@ class AccountTokens:
         self._reader, self._clock = reader, clock
         self._verified = functools.lru_cache(maxsize=1024)(self._verify)
 
-    def issue(self, account: Object, audiences: Sequence[str], seconds: int, bound: Mapping[str, Object]) -> str:
-        """`bound` holds a `pod`, a `secret` or a `node`; or a pod and its node."""
+    def issue(
+        self, account: Object, audiences: Sequence[str], seconds: int, bound: Mapping[str, Object], warn_after: int = 0
+    ) -> str:
+        """`bound` holds a `pod`, a `secret` or a `node`; or a pod and its node.
+
+        `warn_after` is the lifetime that was asked for, if the token gets a longer one.
+        """
         now, namespace = int(time.time()), meta.namespace(account)
         references = {
             role: {name: obj["metadata"][name] for name in ("name", "uid") if name in obj["metadata"]}
@@ -49,7 +54,8 @@ class AccountTokens:
                 "nbf": now,
                 "exp": now + seconds,
                 "jti": str(uuid.uuid4()),
-                _PRIVATE: {"namespace": namespace, **references},
+                _PRIVATE: {"namespace": namespace, **references}
+                | ({"warnafter": now + warn_after} if warn_after else {}),
             }
         )
 

@@ -83,12 +83,21 @@ def selector(value: Any) -> Any:
     return _tagged(builtin.struct(f"{builtin.META}.LabelSelector"), value)
 
 
+def in_order(mapping: dict[str, Any] | None) -> dict[str, Any] | None:
+    return mapping and dict(sorted(mapping.items()))
+
+
+def _is_omitted(known: Field, value: Any) -> bool:
+    return not value and not known.always and known.node.type in ("array", "map")
+
+
 def _tagged(node: Node, value: Any) -> Any:
     if value is None or node.type not in ("object", "array", "map"):
         return value
     if node.type == "array":
         return [_tagged(node.element, item) for item in value]
-    keys = sorted(value) if node.type == "map" else [name for name in node.fields if name in value]
+    shown = (name for name, known in node.fields.items() if name in value and not _is_omitted(known, value[name]))
+    keys = sorted(value) if node.type == "map" else shown
     return {key: _tagged(node.child(key), value[key]) for key in keys}
 
 

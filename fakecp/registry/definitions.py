@@ -12,6 +12,7 @@ from fakecp.kinds.apiextensions import custom_object
 from fakecp.registry.catalog import Catalog, version_rank
 from fakecp.registry.custom_conversion import CustomConversion
 from fakecp.registry.served import Served
+from fakecp.schema import builtin
 from fakecp.schema.structural import CustomShape
 from fakecp.storage.record import Record
 from fakecp.storage.store import Change, Store
@@ -50,8 +51,10 @@ def _essence(crd: Object) -> object:
 
 
 def is_built_in(catalog: Catalog, crd: Object) -> bool:
-    """Such a CRD is accepted but never served."""
+    """A CRD in one of kube-apiserver's own groups, or for a resource that is built in, is accepted but never served."""
     group, plural = crd["spec"]["group"], crd["spec"]["names"]["plural"]
+    if any(f"{group}/{version}" in builtin.table("resources") for version in catalog.groups().get(group, ())):
+        return True
     return any(served.definition is None and served.resource.group == group for served in catalog.named(plural))
 
 

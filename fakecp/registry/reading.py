@@ -64,12 +64,12 @@ def events(backend: Backend, request: Request) -> Reply:
 def _starting_point(store: Store, request: Request, limit: int) -> Position:
     match, newest = request.query.get("resourceVersionMatch"), store.revision
     is_exact = match == "Exact" or (not match and limit > 0)
-    requested = requested_revision(store, request, is_exact=is_exact)
     if not (token := request.query.get("continue")):
+        requested = requested_revision(store, request, is_exact=is_exact)
         return Position(requested if requested and is_exact else newest)
-    if requested:
-        raise BadRequest("specifying resource version is not allowed when using continue")
     position = Position.parse(token)
+    if request.query.get("resourceVersion", "") not in ("", "0"):
+        raise BadRequest("specifying resource version is not allowed when using continue")
     return position if position.revision > 0 else position._replace(revision=newest)
 
 

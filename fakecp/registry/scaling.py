@@ -63,6 +63,8 @@ class Scaling(stored.Stored):
             _validate(request, admission.object, old)
             parent = _resized(request.served, current.object, admission.object)
             self.check_update(dataclasses.replace(request, subresource=""), parent, current.object)
+            # Validating admission sees the Scale of what is about to be stored, and nothing else that was sent.
+            admission.object, admission.old = (_scale(request.served, each) for each in (parent, current.object))
             await self.backend.admission.validate(admission)
             with contextlib.suppress(writing.Overtaken):
                 return Single(_scale(request.served, (await self.commit(request, parent, current)).object))

@@ -217,7 +217,7 @@ class Stored(Handler):
         if (latest and latest.revision) != (current and current.revision):
             raise Overtaken
         if request.dry_run or (latest and not deleted and self.is_unchanged(request, stored_form, latest.object)):
-            return Single(obj, code)
+            return Single(obj if stored_form is obj else await served.conversion.adopt(stored_form), code)
         if not deleted and request.source.size + len(latest.raw if latest else b"") > sizes.WORTH_MEASURING:
             stored_form = sizes.fitted(request, stored_form)
         (change,) = store.commit([Write(served.collection, stored_form, deleted)])

@@ -53,7 +53,20 @@ class CustomShape:
     def decode(self, value: Any) -> tuple[Object, list[str]]:
         obj, unknown = self.prune(value)
         apply_defaults(self.schema, obj)
-        return obj, unknown
+        return self.prune(obj)[0] if self._defaults_embedded else obj, unknown
+
+    @cached_property
+    def _defaults_embedded(self) -> bool:
+        """Only in the metadata of an embedded resource may a default hold fields that are then pruned."""
+
+        def has(keyword: str, schema: Object) -> bool:
+            return any(keyword in each for each in subschemas(schema))
+
+        return any(
+            ("default" in each and has(EMBEDDED, each))
+            or (EMBEDDED in each and has("default", child(each, "metadata") or _NO_SCHEMA))
+            for each in subschemas(self.schema)
+        )
 
     def prune(self, value: Any) -> tuple[Object, list[str]]:
         if not isinstance(value, dict):

@@ -158,3 +158,9 @@ scenarios:
   steps:
   - {get: /.well-known/openid-configuration, pick: [issuer, response_types_supported, subject_types_supported, id_token_signing_alg_values_supported]}
   - {get: /openid/v1/jwks, as: u}
+
+- name: a pod's own token outlives what it asks for, and says when to warn
+  steps:
+  - {post: /api/v1/namespaces/$ns/serviceaccounts, body: {}, name: a, pick: []}
+  - {post: /api/v1/namespaces/$ns/pods, body: {spec: {serviceAccountName: a, containers: [{name: c, image: "app:1"}]}}, name: a, pick: []}
+  - {post: /api/v1/namespaces/$ns/serviceaccounts/a/token, body: {spec: {expirationSeconds: 3607, boundObjectRef: {apiVersion: v1, kind: Pod, name: a}}}}

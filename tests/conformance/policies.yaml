@@ -276,3 +276,20 @@ scenarios:
   - {merge: $policies/$ns-p, as: $ns, body: {spec: {failurePolicy: Ignore}}, pick: []}
   - {merge: $policybindings/$ns-b, as: $ns, body: {spec: {paramRef: {name: b, namespace: c}}}}
   - {merge: $policies/$ns-p, as: $ns, body: {spec: {paramKind: {kind: Unheard}}}}
+
+- name: a policy sees only what a Scale will store
+  steps:
+  - {post: /apis/apps/v1/namespaces/$ns/deployments, body: {spec: {selector: {matchLabels: {a: a}}, template: {metadata: {labels: {a: a}}, spec: {containers: [{name: c, image: "app:1"}]}}}}, name: a, pick: []}
+  - post: /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies
+    name: $ns
+    pick: []
+    body:
+      spec:
+        matchConstraints:
+          namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: $ns}}
+          resourceRules: [{apiGroups: [apps], apiVersions: [v1], operations: [UPDATE], resources: [deployments/scale]}]
+        validations:
+        - expression: "false"
+          messageExpression: "[has(object.metadata.labels), has(object.metadata.managedFields), has(oldObject.metadata.managedFields)].map(x, string(x)).join(' ')"
+  - {post: /apis/admissionregistration.k8s.io/v1/validatingadmissionpolicybindings, body: {spec: {policyName: $ns, validationActions: [Deny]}}, name: $ns, pick: []}
+  - {merge: "/apis/apps/v1/namespaces/$ns/deployments/a/scale?dryRun=All", body: {metadata: {labels: {a: b}}, spec: {replicas: 2}}, until: 422}

@@ -56,10 +56,8 @@ class CustomStatusRules(UpdateRules):
         kept = dict(old["metadata"])
         meta.carry_over(new["metadata"], kept, "managedFields")
         new["metadata"] = kept
-        # An apply that takes back the last field leaves a null, which is pruned without complaint.
-        if new.get("status", ABSENT) is None and not meta.dig(
-            self._strategy.schema, "properties", "status", "nullable"
-        ):
+        # An applied null equals the absent status before it, so it is pruned without complaint.
+        if "status" not in old and new.get("status", ABSENT) is None and not self._strategy.has_nullable_status:
             del new["status"]
 
     def validate_update(self, new: Object, old: Object) -> Errors:
@@ -80,6 +78,7 @@ class CustomStrategy(Strategy):
         self.schema, self._version, self.deprecation = schema_of(version), version, deprecation
         self._scale: Object = meta.dig(version, "subresources", "scale") or {}
         self._keywords = {keyword for inner in structural.subschemas(self.schema) for keyword in inner}
+        self.has_nullable_status = bool(meta.dig(self.schema, "properties", "status", "nullable"))
         self.subresources = {"status": CustomStatusRules(self)}
         self.tolerated: list[str] = []
         """The rules that the last validation let an unchanged value break. The warnings are asked for right after."""

@@ -87,7 +87,7 @@ def validate_selector(spec: Object, kind: str) -> Errors:
 def validate_selected(path: str, selector: Object | None, template: Object) -> Errors:
     if not labels.from_object(selector).matches(meta.labels(template)):
         yield field.invalid(
-            f"{path}.metadata.labels", dict(sorted(meta.labels(template).items())) or None, NOT_IN_TEMPLATE
+            f"{path}.metadata.labels", go_values.in_order(template["metadata"].get("labels")), NOT_IN_TEMPLATE
         )
 
 

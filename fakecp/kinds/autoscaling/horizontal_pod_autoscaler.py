@@ -79,6 +79,7 @@ class HorizontalPodAutoscalerStrategy(Strategy):
         # Upstream records who owns which annotation after a trip through its internal type.
         converted = version_1.to_version_2(obj)
         version_1.drop_carriers(converted)
+        converted["spec"].setdefault("metrics", [meta.clone(_CPU)])
         obj.update(version_1.from_version_2(converted))
 
     def prepare_create(self, obj: Object) -> None:

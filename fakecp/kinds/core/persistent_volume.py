@@ -89,7 +89,7 @@ def _validate_spec(spec: Object) -> Errors:
     capacity = spec.get("capacity", {})
     yield from checks.present("spec", spec, "capacity")
     if list(capacity) != ["storage"]:
-        yield field.not_supported("spec.capacity", dict(sorted(capacity.items())) or None, ("storage",))
+        yield field.not_supported("spec.capacity", go_values.in_order(spec.get("capacity")), ("storage",))
     for name, text in capacity.items():
         yield from claim_spec.validate_amount(f"spec.capacity[{name}]", text)
         yield from checks.positive_quantity(f"spec.capacity[{name}]", text)

@@ -38,21 +38,25 @@ class Ownership:
     compare_in: versions.Comparer = versions.forgetful
     null_lists: tuple[tuple[str, ...], ...] = ()
     """Where `empty` has a null, from which an empty list differs."""
+    since: int = 0
+    """An object older than this revision may have owners from an earlier schema of its CRD."""
 
     def record_update(self, live: Object | None, new: Object, manager: str, now: str, stated: Any = None) -> None:
         """Give the manager what `new` changes. An object that has lost its managedFields gets none back."""
         owners = self._starting_point(live or self.empty, new["metadata"].pop("managedFields", None))
         if owners or live is None:
+            if self.since and live and int(live["metadata"]["resourceVersion"]) < self.since:
+                if checking.complaint(self.node, live, may_repeat=True):
+                    return
+                owners = self._fitted(owners)
             written = new
             for path in self.null_lists:
                 if meta.dig(stated, *path) == []:
                     written = empties.restored(self.node, written, functools.reduce(_nested, reversed(path), []))
             try:
                 entries.attach(new, self._updated(owners, _bare(live) if live else self.empty, written, manager, now))
-            except Unaddressable:
+            except (Unaddressable, versions.Unconvertible):
                 return
-            except versions.RemovedVersion:
-                entries.attach(new, entries.of(live or self.empty))
 
     def _starting_point(self, live: Object, given: list[Object] | None) -> Entries:
         """A client may rewrite managedFields, but not through a subresource. What makes no sense is passed over."""
@@ -82,18 +86,22 @@ class Ownership:
         self._check(applied)
         owners, live = entries.of(live or self.empty), _bare(live or self.empty)
         if complaint := checking.complaint(self.node, live, may_repeat=True):
-            raise StatusError(f"failed to create typed live object ({describe(live)}): {complaint}")
+            unowned = (
+                f"create manager for existing fields: failed to convert new object ({describe(live)}) to smd typed"
+            )
+            step = f"create typed live object ({describe(live)})" if owners else unowned
+            raise StatusError(f"failed to {step}: {complaint}")
         owners = owners or self._updated({}, self.empty, live, "before-first-apply", now)
         known = self._effects(owners, live, live, {}, {})
-        others = {
-            who: entry | {"fieldsV1": merging.fit_to_schema(self.node, entry["fieldsV1"])}
-            for who, entry in owners.items()
-            if entry["apiVersion"] in known
-        }
+        others = self._fitted({who: entry for who, entry in owners.items() if entry["apiVersion"] in known})
         previous = others.pop(me := (manager, "Apply", "", self.subresource), {})
         owned = self.ownable(comparing.stated(self.node, applied))
         merged = merging.merge(self.node, live, applied)
         if previous:
+            try:
+                self._effects(others, live, merged, {}, {})
+            except versions.Misfit as error:
+                raise error.in_pruning from None
             still_owned = functools.reduce(field_sets.union, (entry["fieldsV1"] for entry in others.values()), owned)
             merged = merging.prune(self.node, merged, previous["fieldsV1"], still_owned)
         effects = self._effects(others, live, merged, *map(self.ownable, comparing.compare(self.node, live, merged)))
@@ -108,6 +116,9 @@ class Ownership:
         merged = merged | {"metadata": dict(merged.get("metadata") or {})}
         entries.attach(merged, owners)
         return last_applied.refreshed(merged, applied) if manager == last_applied.MANAGER else merged
+
+    def _fitted(self, owners: Entries) -> Entries:
+        return {who: e | {"fieldsV1": merging.fit_to_schema(self.node, e["fieldsV1"])} for who, e in owners.items()}
 
     def _effects(self, owners: Entries, live: Object, new: Object, changed: FieldSet, removed: FieldSet) -> Effects:
         effects = {self.empty["apiVersion"]: (changed, removed)}
@@ -132,7 +143,8 @@ def of(served: Served, subresource: str) -> Ownership:
     names = {"kind": resource.kind, "apiVersion": resource.api_version}
     ownable = routes.ownable(served, subresource)
     comparer, null_lists = versions.comparer(served, ownable), tuple(empties.null_lists(node))
-    return Ownership(node, empty | names, subresource, ownable, comparer, null_lists)
+    since = int(served.definition["metadata"]["resourceVersion"]) if served.definition else 0
+    return Ownership(node, empty | names, subresource, ownable, comparer, null_lists, since)
 
 
 def _nested(value: Any, name: str) -> Any:

@@ -60,7 +60,8 @@ class TokenRequests(Reviewing):
         bound = {} if spec["boundObjectRef"] is None else self._bound_objects(request, spec["boundObjectRef"])
         accounts = self.backend.authenticator.accounts
         extended = "pod" in bound and seconds == MOUNTED_SECONDS and {*spec["audiences"]} <= {*accounts.api_audiences}
-        token = accounts.issue(account, spec["audiences"], times.YEAR if extended else seconds, bound)
+        lifetime, warn_after = (times.YEAR, seconds) if extended else (seconds, 0)
+        token = accounts.issue(account, spec["audiences"], lifetime, bound, warn_after)
         return {"status": {"token": token, "expirationTimestamp": times.timestamp(time.time() + seconds)}}
 
     def _bound_objects(self, request: Request, reference: Object) -> dict[str, Object]:
