@@ -62,6 +62,6 @@ scenarios:
 - name: a definition in a built-in group is established and not served
   steps:
   - {post: $crds, body: $crd, set: {metadata: {name: $ns.node.k8s.io, annotations: {api-approved.kubernetes.io: unapproved}}, spec.group: node.k8s.io, spec.names: {plural: $ns, kind: K$ns}, spec.versions: [$first]}, pick: []}
-  - {get: $crds/$ns.node.k8s.io, until: InitialNamesAccepted, pick: [status.conditions]}
+  - {get: $crds/$ns.node.k8s.io, until: InitialNamesAccepted, pick: [status.acceptedNames]}
   - {get: /apis/node.k8s.io/v1/namespaces/$ns/$ns}
   - {get: /apis/node.k8s.io/v1/runtimeclasses?labelSelector=$ns}
