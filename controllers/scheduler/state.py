@@ -32,11 +32,20 @@ class PodInfo:
         affinity = pod["spec"].get("affinity") or {}
         self.attraction: Object = affinity.get("podAffinity") or _NO_RULES
         self.repulsion: Object = affinity.get("podAntiAffinity") or _NO_RULES
-        stated = [container["resources"].get("requests", ()) for container in pod["spec"]["containers"]]
-        self.scored_requests = {
-            name: self.requests.get(name, 0) + assumed * sum(name not in requests for requests in stated)
-            for name, assumed in ASSUMED_REQUESTS.items()
+        self.scored_requests = {name: self.requests.get(name, 0) + more for name, more in _assumed(pod).items()}
+
+
+def _assumed(pod: Object) -> dict[str, int]:
+    """How much more than its requests a pod counts in scoring."""
+    spec = pod["spec"]
+    if "initContainers" not in spec and "resources" not in spec:
+        stated = [container["resources"].get("requests", ()) for container in spec["containers"]]
+        return {
+            name: each * sum(name not in requests for requests in stated) for name, each in ASSUMED_REQUESTS.items()
         }
+    declared, of_pod = pods.container_total(pod, "requests"), pods.declared(spec, "requests")
+    filled = pods.at_once(spec, lambda each: ASSUMED_REQUESTS | pods.declared(each, "requests"), pods.add, pods.larger)
+    return {name: 0 if name in of_pod else filled[name] - declared.get(name, 0) for name in ASSUMED_REQUESTS}
 
 
 @dataclass(eq=False)

@@ -279,6 +279,14 @@ def test_sidecars_count_in_the_score(case):
     case.expect(new="b")
 
 
+def test_sidecars_without_requests_count_in_the_score(case):
+    sidecars = [manifests.container(f"sidecar-{number}") | {"restartPolicy": "Always"} for number in range(8)]
+    case.pod("meshed", initContainers=sidecars, nodeName="a")
+    case.pod("plain", cpu="400m", nodeName="b")
+    case.pod("new", containers=[manifests.container()])
+    case.expect(new="b")
+
+
 def test_affinity_looks_into_the_namespaces_that_it_selects(case):
     case.pod("db", app="db", nodeName="b")
     own = {"matchLabels": {"kubernetes.io/metadata.name": case.name}}

@@ -102,7 +102,7 @@ def at_once(
 
 
 def container_total(pod: Object, side: Side) -> dict[str, int]:
-    return at_once(pod["spec"], lambda container: declared(container, side), add, _larger)
+    return at_once(pod["spec"], lambda container: declared(container, side), add, larger)
 
 
 def effective(pod: Object, side: Side = "requests") -> dict[str, int]:
@@ -146,7 +146,7 @@ def add(first: dict[str, int], second: dict[str, int]) -> dict[str, int]:
     return first | {name: first.get(name, 0) + amount for name, amount in second.items()}
 
 
-def _larger(first: dict[str, int], second: dict[str, int]) -> dict[str, int]:
+def larger(first: dict[str, int], second: dict[str, int]) -> dict[str, int]:
     return first | {name: max(first.get(name, 0), amount) for name, amount in second.items()}
 
 
