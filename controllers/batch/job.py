@@ -4,13 +4,12 @@ A pod is counted exactly once, as upstream does it: its UID goes into the status
 the UID becomes a number.
 """
 
-import contextlib
 import itertools
 from collections.abc import Hashable
 
 from fakecp.api import conditions, meta
 from fakecp.api.conditions import Condition
-from fakecp.api.errors import NotFound, StatusError
+from fakecp.api.errors import Conflict, NotFound, StatusError
 from fakecp.api.meta import Object
 from fakecp.api.resources import JOBS, PODS
 from fakecp.controllers.batch import indexes, jobs
@@ -23,6 +22,7 @@ from fakecp.domain import pods
 from fakecp.sdk.controller import Requeue
 
 ZERO_WHEN_ABSENT = ("active", "succeeded", "failed", "completedIndexes", "conditions")
+RELEASE_ATTEMPTS = 5
 
 
 class JobController(PodOwner):
@@ -169,10 +169,18 @@ class JobController(PodOwner):
         return conditions.updated(conditions.of(job), {**condition, "lastProbeTime": now}, now)
 
     async def _release(self, pod: Object) -> None:
-        latest = self.client.find(PODS, meta.key(pod))
-        if latest and meta.uid(latest) == meta.uid(pod) and jobs.is_tracked(latest):
-            with contextlib.suppress(NotFound):
-                await remove_finalizer(self.client, PODS, latest, jobs.TRACKING)
+        """A conflict is retried here: a new reconcile would count a pod that was stopped meanwhile as a failure."""
+        for attempts_left in reversed(range(RELEASE_ATTEMPTS)):
+            latest = self.client.find(PODS, meta.key(pod))
+            try:
+                if latest and meta.uid(latest) == meta.uid(pod) and jobs.is_tracked(latest):
+                    await remove_finalizer(self.client, PODS, latest, jobs.TRACKING)
+                return
+            except NotFound:
+                return
+            except Conflict:
+                if not attempts_left:
+                    raise
 
     async def _write(self, job: Object, **changes: object) -> Object:
         status = {name: v for name, v in (job["status"] | changes).items() if v or name not in ZERO_WHEN_ABSENT}

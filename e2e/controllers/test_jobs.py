@@ -1,3 +1,5 @@
+import pytest
+
 from e2e.controllers.objects import job, steering
 
 ENDLESS = steering(run_for="24h")
@@ -99,3 +101,14 @@ def test_a_job_adopts_its_pod_again(default):
     (pod,) = default.list("Pod")
     assert [owner["uid"] for owner in pod["metadata"]["ownerReferences"]] == [made["metadata"]["uid"]]
     assert pod["metadata"]["finalizers"] == ["batch.kubernetes.io/job-tracking"]
+
+
+@pytest.mark.parametrize("size", range(2, 13))
+def test_the_pods_that_a_success_policy_stops_are_no_failures(fake_cluster, default, size):
+    """At some sizes the kubelet has its turn just as the controller releases a pod."""
+    indexed = {"completionMode": "Indexed", "completions": size, "parallelism": size}
+    default.create(job("team", steering(run_for="24h"), successPolicy={"rules": [{"succeededCount": 1}]}, **indexed))
+    default.patch("Pod", default.names("Pod")[0], {"metadata": {"annotations": steering(run_for="1s")}})
+    fake_cluster.clock.advance(seconds=1)
+    status = default.get("Job", "team")["status"]
+    assert (status["succeeded"], status.get("failed", 0), "completionTime" in status) == (1, 0, True)
