@@ -21,7 +21,8 @@ UNORDERED = {"endpoints", "addresses", "notReadyAddresses", "subsets", "taints"}
 STALE_CACHE = re.compile(
     r'the object has been modified|\w \\?"[^ ]+" already exists|(pods|replicasets.apps|jobs.batch) \\?"[^ ]+" not found'
     r'|(persistentvolumeclaims?|statefulsets?.apps|endpointslices[.\w]*) \\?"[^ ]+" not found|status="not found"'
-    r'|replicationcontrollers \\?"[^ ]+" not found|ResourceVersion in the precondition \(\d+\) does not match'
+    r'|(replicationcontrollers|controllerrevisions.apps) \\?"[^ ]+" not found'
+    r"|ResourceVersion in the precondition \(\d+\) does not match"
     r"|could not find v1.PersistentVolumeClaim|Active job went missing|ReplicaSet has no controller"
     r"|is not allocated; repairing|waiting for (first consumer|pod .* to be scheduled|ephemeral volume controller)"
     r"|has just been deleted at|original \w+ [^ ]+ is gone"

@@ -30,7 +30,13 @@ pytestmark = [
 PATIENCE_SECONDS = 40
 STORIES_AT_ONCE = 10
 OUTSIDE_THE_CONTROL_PLANE = "kubelet,volume-provisioner,volume-attacher"
-PROVOKED = re.compile(r'no PriorityClass with name missing|exceeded quota|"absent\\" not found|implement the scale')
+PROVOKED = re.compile(
+    r'no PriorityClass with name missing|exceeded quota|"(absent|gold)\\" not found|implement the scale'
+    r"|pvc data-db-0 is being deleted|owner-that-cannot-be-looked-up|delete-volumes-that-nothing-can-delete"
+    r"|missing request for memory"
+    # Upstream's pod collector looks up the node of a pod that has none.
+    r'|"Failed to get node".* node=""'
+)
 ERROR_LINE = re.compile(r"[EF]\d{4} \S+ +\d+ (?P<place>\S+)\]")
 PROGRAMS = {
     "kube-controller-manager": ["--use-service-account-credentials", "--horizontal-pod-autoscaler-sync-period=1s"],
@@ -60,8 +66,8 @@ def follow(kubeconfig, name, expected):
     """The pictures, up to the first that does not come to match."""
     seen = []
     with contextlib.closing(Connection.own(kubeconfig)) as api:
-        for (namespace, _), wanted in zip(play(api, name), expected, strict=True):
-            deadline = time.monotonic() + PATIENCE_SECONDS
+        for (namespace, seconds), wanted in zip(play(api, name), expected, strict=True):
+            deadline = time.monotonic() + seconds + PATIENCE_SECONDS
             while not picture.matches(namespace, wanted):
                 if time.monotonic() > deadline:
                     return [*seen, picture.of(namespace)]

@@ -175,9 +175,9 @@ def quota_counts_custom_objects_and_frees_finished_pods(ns):
 
 
 def autoscaler_brings_its_target_within_bounds(ns):
-    ns.create(workload("Deployment", "web", replicas=1))
+    ns.create(workload("Deployment", "web", replicas=3))
     yield
-    ns.create(autoscaler("web", utilization("cpu", 50), minReplicas=2, maxReplicas=3))
+    ns.create(autoscaler("web", utilization("memory", 50), maxReplicas=1))
     yield 30
 
 
