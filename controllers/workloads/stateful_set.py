@@ -71,7 +71,7 @@ class Pass:
 
 
 class StatefulSetController(PodOwner):
-    resource, owns = STATEFUL_SETS, (PODS, CONTROLLER_REVISIONS)
+    resource = STATEFUL_SETS
 
     def watches(self) -> Iterable[Watch[ObjectKey]]:
         yield from super().watches()

@@ -64,6 +64,11 @@ class Case(Namespace):
         made = manifests.pod(name, **{"containers": [manifests.container(cpu=cpu)], "volumes": volumes} | spec)
         self.create(with_metadata(made, labels={"app": app}))
 
+    def resident(self, node, name, *claims, **spec):
+        """The scheduler places it, and so knows of it before the next pod comes."""
+        self.pod(name, *claims, **spec, **on(node))
+        self.expect(**{name: node})
+
     def storage_class(self, provisioner="kubernetes.io/no-provisioner", **more):
         late = {"volumeBindingMode": "WaitForFirstConsumer"}
         self.create(of_kind("StorageClass", self.name, provisioner=provisioner, **late | more))
@@ -233,7 +238,7 @@ def test_class_allows_only_its_topologies(case):
 
 def test_pod_holds_its_place_while_its_volume_is_made(case):
     case.storage_class("example.com")
-    case.pod("load", cpu="3", app="load", nodeName="b")
+    case.resident("b", "load", cpu="3", app="load")
     for name, node in (("first", "a"), ("second", "b")):
         case.claim(name)
         case.pod(f"of-{name}", name, affinity=beside("podAntiAffinity", "web"))
@@ -243,7 +248,7 @@ def test_pod_holds_its_place_while_its_volume_is_made(case):
 def test_claim_for_one_pod_is_won_by_priority(case):
     case.volume("data", phase="Bound", accessModes=["ReadWriteOncePod"])
     case.bound_claim("data", accessModes=["ReadWriteOncePod"])
-    case.pod("holder", "data", nodeName="b")
+    case.resident("b", "holder", "data")
     case.pod("urgent", "data", priorityClassName="high")
     case.expect(holder="preempted", urgent="nominated for b")
 
@@ -257,14 +262,14 @@ def test_inline_disk_has_one_writer_on_a_node(case):
             }
         ]
 
-    case.pod("holder", volumes=disk(readOnly=True), nodeName="a")
+    case.resident("a", "holder", volumes=disk(readOnly=True))
     case.pod("reader", volumes=disk(readOnly=True), **on("a"))
     case.pod("writer", volumes=disk(), **on("a"))
     case.expect(reader="a", writer=f"{ELSEWHERE}, 1 node(s) had no available disk. {NO_VICTIMS}")
 
 
 def test_node_that_has_a_large_image_is_preferred(case):
-    case.pod("load", cpu="1", nodeName="b")
+    case.resident("b", "load", cpu="1")
     case.pod("plain")
     case.expect(plain="a")
     case.pod("large", containers=[manifests.container(cpu="100m") | {"image": "large"}])
@@ -273,22 +278,22 @@ def test_node_that_has_a_large_image_is_preferred(case):
 
 def test_sidecars_count_in_the_score(case):
     sidecar = manifests.container("sidecar", cpu="2") | {"restartPolicy": "Always"}
-    case.pod("meshed", cpu="1", initContainers=[sidecar], nodeName="a")
-    case.pod("plain", cpu="2", nodeName="b")
+    case.resident("a", "meshed", cpu="1", initContainers=[sidecar])
+    case.resident("b", "plain", cpu="2")
     case.pod("new")
     case.expect(new="b")
 
 
 def test_sidecars_without_requests_count_in_the_score(case):
     sidecars = [manifests.container(f"sidecar-{number}") | {"restartPolicy": "Always"} for number in range(8)]
-    case.pod("meshed", initContainers=sidecars, nodeName="a")
-    case.pod("plain", cpu="400m", nodeName="b")
+    case.resident("a", "meshed", initContainers=sidecars)
+    case.resident("b", "plain", cpu="400m")
     case.pod("new", containers=[manifests.container()])
     case.expect(new="b")
 
 
 def test_affinity_looks_into_the_namespaces_that_it_selects(case):
-    case.pod("db", app="db", nodeName="b")
+    case.resident("b", "db", app="db")
     own = {"matchLabels": {"kubernetes.io/metadata.name": case.name}}
     case.pod("near", affinity=beside("podAffinity", "db", namespaceSelector=own))
     case.pod("lost", affinity=beside("podAffinity", "db", namespaceSelector={"matchLabels": {"team": "other"}}))
@@ -301,7 +306,7 @@ def test_spread_counts_the_nodes_that_its_policy_names(case):
         rule = {"maxSkew": 1, "topologyKey": HOST, "whenUnsatisfiable": "DoNotSchedule"}
         return [rule | {"labelSelector": {"matchLabels": {"app": "web"}}} | policy]
 
-    case.pod("first", nodeName="a")
+    case.resident("a", "first")
     case.pod("strict", topologySpreadConstraints=spread(nodeAffinityPolicy="Ignore"), **on("a"))
     case.pod("lenient", topologySpreadConstraints=spread(), **on("a"))
     case.expect(
@@ -313,14 +318,14 @@ def test_budget_turns_preemption_to_a_pod_of_higher_priority(case):
     case.create(
         of_kind("PodDisruptionBudget", "db", spec={"minAvailable": 1, "selector": {"matchLabels": {"app": "db"}}})
     )
-    case.pod("guarded", cpu="4", app="db", nodeName="a", priorityClassName="low")
-    case.pod("exposed", cpu="4", nodeName="b", priorityClassName="medium")
+    case.resident("a", "guarded", cpu="4", app="db", priorityClassName="low")
+    case.resident("b", "exposed", cpu="4", priorityClassName="medium")
     case.pod("urgent", priorityClassName="high")
     case.expect(guarded="a", exposed="preempted", urgent="nominated for b")
 
 
 def test_nomination_ends_when_it_has_become_hopeless(case):
-    case.pod("victim", cpu="2", nodeName="a")
+    case.resident("a", "victim", cpu="2")
     case.pod("urgent", cpu="4", priorityClassName="medium", **on("a"))
     case.expect(victim="preempted", urgent="nominated for a")
     case.pod("vital", cpu="1", priorityClassName="high", **on("a"))
@@ -330,7 +335,7 @@ def test_nomination_ends_when_it_has_become_hopeless(case):
 
 
 def test_nominee_keeps_its_room_but_attracts_nobody(case):
-    case.pod("victim", cpu="2", nodeName="a")
+    case.resident("a", "victim", cpu="2")
     case.pod("urgent", cpu="3", app="db", priorityClassName="high", **on("a"))
     case.expect(urgent="nominated for a")
     case.pod("follower", cpu="0", affinity=beside("podAffinity", "db"))

@@ -5,8 +5,8 @@ import itertools
 import pytest
 
 from e2e import manifests
-from e2e.controllers.objects import BY_HAND, claim_spec, node, of_kind, with_metadata
-from e2e.controllers.stories import daemons, deployments, garbage, nodes, policy, services, stateful, volumes
+from e2e.controllers.objects import BY_HAND, claim_spec, node, of_kind, steering, template, with_metadata, workload
+from e2e.controllers.stories import daemons, deployments, garbage, nodes, policy, services, stateful, volumes, workloads
 
 
 @pytest.fixture
@@ -96,10 +96,18 @@ def test_a_revision_in_use_counts_towards_a_daemon_sets_limit(play, default):
 
 
 def test_a_surging_daemon_set_reports_on_the_older_pods_even_within_one_second(default):
-    for _ in daemons.surging_daemon_set_reports_on_the_older_pod(default):
-        pass
+    surge = {"rollingUpdate": {"maxSurge": "100%", "maxUnavailable": 0}}
+    default.create(workload("DaemonSet", "agent", updateStrategy=surge))
+    default.patch("DaemonSet", "agent", {"spec": {"template": template("agent", steering(ready_after="24h"))}})
     status = default.get("DaemonSet", "agent")["status"]
     assert (status["numberReady"], "updatedNumberScheduled" in status) == (3, False)
+
+
+def test_a_stateful_set_does_not_notice_a_deleted_revision_until_it_changes(play, default):
+    play(workloads.deleted_revisions_are_made_again, 2)
+    assert len(default.names("ControllerRevision")) == 1
+    play(workloads.deleted_revisions_are_made_again)
+    assert len(default.names("ControllerRevision")) == 2
 
 
 def test_a_daemon_set_does_not_wait_for_an_ended_pod_to_go(play, default):

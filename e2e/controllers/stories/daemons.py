@@ -95,7 +95,7 @@ def revision_in_use_counts_towards_a_daemon_sets_limit(ns):
 
 def surging_daemon_set_reports_on_the_older_pod(ns):
     surge = {"rollingUpdate": {"maxSurge": "100%", "maxUnavailable": 0}}
-    ns.create(workload("DaemonSet", "agent", updateStrategy=surge))
-    yield 1
+    ns.create(workload("DaemonSet", "agent", updateStrategy=surge, minReadySeconds=2))
+    yield 3
     ns.patch("DaemonSet", "agent", {"spec": {"template": template("agent", steering(ready_after="24h"))}})
     yield

@@ -240,7 +240,8 @@ def deleted_revisions_are_made_again(ns):
     yield
     for name in ns.names("ControllerRevision"):
         ns.delete("ControllerRevision", name)
-    # Upstream's StatefulSet controller does not watch revisions.
+    yield
+    # The StatefulSet controller does not watch revisions.
     ns.patch("StatefulSet", "statefulset", {"metadata": {"labels": {"touched": "yes"}}})
     yield
 
