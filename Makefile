@@ -33,13 +33,15 @@ tools: .tools/.installed
 bench: $(VENV)/.installed-dev tools
 	$(VENV)/bin/python -m bench $(ARGS)
 
-# The recorded answers, replayed against a fresh real server and then against fakecp.
-conformance: REPLAY = sh -c 'python -m tools.conformance run --kubeconfig "$$KUBECONFIG" tests/conformance $(ARGS)'
+# The recorded answers of each release, replayed against a fresh real server and then against fakecp.
+conformance: REPLAY = sh -c 'python -m tools.conformance run --kubeconfig "$$KUBECONFIG" tests/conformance $(ARGS) "$$@"' replay
 conformance: $(VENV)/.installed-dev tools
-	rm -rf build/reference
-	$(VENV)/bin/python -m tools.reference build/reference -- $(REPLAY)
-	$(VENV)/bin/fakecp run --preset kubernetes --nodes 0 --controllers none \
-		--disable-admission-plugins ServiceAccount -- $(REPLAY)
+	set -e; for minor in $$($(VENV)/bin/python -c 'from fakecp.schema import releases; print(*releases.RELEASES)'); do \
+		rm -rf build/reference; \
+		$(VENV)/bin/python -m tools.reference build/reference --kubernetes-version $$minor -- $(REPLAY); \
+		$(VENV)/bin/fakecp run --preset kubernetes --nodes 0 --controllers none --kubernetes-version $$minor \
+			--disable-admission-plugins ServiceAccount -- $(REPLAY) --skip-faults; \
+	done
 
 tables: $(VENV)/.installed-dev tools
 	$(VENV)/bin/python -m tools.generate_tables

@@ -10,18 +10,11 @@ from fakecp.schema import releases
 from tools import conformance
 
 FOLDER = Path(__file__).with_name("conformance")
-NOT_COPIED = {
-    "1.33/lists/a version from the future": "etcd's own error comes through as a 500",
-    "1.33/pod-specs/a projected token": "a source without items gets a warning on the paths of the one before it",
-    "1.33/storage/the status of a claim": "a cause names a field that does not exist",
-    "1.33/workload-rules/ReplicaSet defaults and selector": "some causes come twice",
-}
-"""Faults of an older release."""
 
 
 def known(name):
-    reasons = [reason for start, reason in NOT_COPIED.items() if name.startswith(start)]
-    return [pytest.mark.xfail(reason=reason, strict=True) for reason in reasons]
+    reason = conformance.why_not_copied(name)
+    return [pytest.mark.xfail(reason=reason, strict=True)] if reason else []
 
 
 def scenarios(folder, release=releases.DEFAULT):

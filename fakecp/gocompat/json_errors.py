@@ -60,5 +60,7 @@ def _is_in_array(start: str) -> bool:
 
 
 def _unexpected(character: str, place: str) -> str:
+    if ord(character) > 0xFF:
+        character = chr(character.encode(errors="replace")[0])  # Go reads bytes.
     shown = {"'": r"\'", '"': '"'}.get(character) or quote(character)[1:-1]
     return f"invalid character '{shown}' {place}"

@@ -175,6 +175,6 @@ def _hand_over(served: Served, parent: Object, scale: Object, resized: Object) -
     before, version = entries.of(parent), served.resource.api_version
     after = entries.release(before, scaled)
     for who, entry in entries.of(scale).items():
-        if field_sets.intersection(entry["fieldsV1"], _REPLICAS):
+        if who in before or field_sets.intersection(entry["fieldsV1"], _REPLICAS):
             after[who] = before.get(who) or entries.make(who[0], who[1], version, who[3], None, scaled)
     entries.attach(resized, after)

@@ -102,6 +102,8 @@ scenarios:
   - {get: $deps/a, pick: [metadata]}
   - {apply: "$deps/a/scale?fieldManager=sharer", body: $scale, set: {spec.replicas: 2}}
   - {get: $deps/a, pick: [metadata]}
+  - {apply: "$deps/a/scale?fieldManager=sharer", body: $scale, set: {spec: {}}}
+  - {get: $deps/a, pick: [metadata]}
 
 - name: a status route takes fields of the spec from those who wrote in another version
   managedFields: true
