@@ -45,7 +45,9 @@ def totals(pods: int, nodes: int) -> Iterator[tuple[str, float]]:
         empty = server.megabytes()
         yield "Create, schedule and run, µs", 1e6 * seconds(lambda: run_pods(link, pods))
         yield "Memory, kB", 1e3 * (server.megabytes() - empty)
-        yield "List, µs", best(lambda: link.request("GET", objects.PODS))
+        yield "First list, µs", 1e6 * seconds(lambda: link.request("GET", objects.PODS))
+        yield "Later lists, µs", best(lambda: link.request("GET", objects.PODS))
+        yield "Memory after listing, kB", 1e3 * (server.megabytes() - empty)
         yield "Descheduler cycle, µs", best(lambda: link.control("clock/advance", seconds=3600, timeoutSeconds=3600))
         yield "Collect, µs", 1e6 * seconds(lambda: collect(link))
 
