@@ -27,7 +27,7 @@ def routes():
 
     async def of_the_application():
         async with lifecycle.running(Config()) as cluster:
-            return application.of(cluster.plane).routes
+            return list(application.of(cluster.plane).routes)
 
     found = asyncio.run(of_the_application())
     return [

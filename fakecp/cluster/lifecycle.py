@@ -61,7 +61,8 @@ async def running(config: Config, auth: AuthFlags | None = None) -> AsyncIterato
         plane = await stack.enter_async_context(building.build(config, log, server, auth))
 
         serving_pem = plane.credentials.serving_pem([host, "127.0.0.1", "::1", "localhost", *config.tls_names])
-        app, clients = application.of(plane), plane.credentials.authority + auth.client_authorities
+        app: ASGIApp = application.of(plane)
+        clients = plane.credentials.authority + auth.client_authorities
         if config.audit_log_path:
             from fakecp.server.audit.log import audited
 

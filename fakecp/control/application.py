@@ -6,7 +6,6 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute
-from starlette.types import ASGIApp
 
 from fakecp.control.explaining import Explaining
 from fakecp.control.faults import Faults
@@ -21,7 +20,7 @@ from fakecp.server import app, control, decoding
 from fakecp.server.hooks import Hooks
 
 
-def of(plane: ControlPlane) -> ASGIApp:
+def of(plane: ControlPlane) -> app.Gate:
     snapshots = Snapshots(plane)
     parts = (Steering(plane), snapshots, Faults(plane), Requests(plane), Explaining(plane, snapshots), Reaching(plane))
 

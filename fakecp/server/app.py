@@ -2,12 +2,12 @@
 
 import functools
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.routing import BaseRoute, Router
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from fakecp.api.errors import InternalError, MethodNotAllowed, StatusError
 from fakecp.api.users import Access, User
@@ -35,6 +35,29 @@ from fakecp.server.traffic import Traffic
 logger = logging.getLogger(__name__)
 
 
+class Routes:
+    """Each group is made for its first request, as compiling all the paths would take a twentieth of the start."""
+
+    def __init__(self, own: Callable[[], Iterable[BaseRoute]], steering: Callable[[], Iterable[BaseRoute]]) -> None:
+        self._own, self._steering = (functools.cache(functools.partial(_router, each)) for each in (own, steering))
+
+    def __iter__(self) -> Iterator[BaseRoute]:
+        return iter([*self._own().routes, *self._steering().routes])
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # With an application there, the router raises where it would answer by itself.
+        scope["app"] = self
+        try:
+            await (self._steering if scope["path"].startswith("/fakecp/") else self._own)()(scope, receive, send)
+        except HTTPException as error:
+            refusal = MethodNotAllowed.route() if error.status_code == 405 else responses.NoPage()
+            await responses.refusal(refusal)(scope, receive, send)
+
+
+def _router(routes: Callable[[], Iterable[BaseRoute]]) -> Router:
+    return Router(list(routes()))
+
+
 class Gate:
     """Authenticates and authorizes every request. Those on resources go no further through the router.
 
@@ -43,9 +66,9 @@ class Gate:
     """
 
     def __init__(
-        self, app: ASGIApp, authenticator: Authenticator, registry: Registry, resources: ResourceEndpoint
+        self, routes: Routes, authenticator: Authenticator, registry: Registry, resources: ResourceEndpoint
     ) -> None:
-        self._app, self._authenticator, self._registry = app, authenticator, registry
+        self.routes, self._authenticator, self._registry = routes, authenticator, registry
         self._resources = resources
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -67,7 +90,8 @@ class Gate:
                     self._registry.authorize(_access(user, scope.get("method", "GET"), path))
                 apis = self._registry.backend.api_services
                 api = elsewhere.api_service(apis, path)
-                await (await elsewhere.forward(apis, api, scope, receive) if api else self._app)(scope, receive, send)
+                answer = await elsewhere.forward(apis, api, scope, receive) if api else self.routes
+                await answer(scope, receive, send)
         except ClientDisconnect:
             pass
         except impersonation.NoUser as error:
@@ -88,33 +112,13 @@ def _access(user: User, method: str, path: str) -> Access:
     return Access(user, method.lower(), path=path)
 
 
-class Routes:
-    """Each group is made for its first request, as compiling all the paths would take a twentieth of the start."""
-
-    def __init__(self, own: Callable[[], Iterable[BaseRoute]], steering: Callable[[], Iterable[BaseRoute]]) -> None:
-        self._own, self._steering = (functools.cache(functools.partial(_router, each)) for each in (own, steering))
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # With an application there, the router raises where it would answer by itself.
-        scope["app"] = self
-        try:
-            await (self._steering if scope["path"].startswith("/fakecp/") else self._own)()(scope, receive, send)
-        except HTTPException as error:
-            refusal = MethodNotAllowed.route() if error.status_code == 405 else responses.NoPage()
-            await responses.refusal(refusal)(scope, receive, send)
-
-
-def _router(routes: Callable[[], Iterable[BaseRoute]]) -> Router:
-    return Router(list(routes()))
-
-
 def build(
     authenticator: Authenticator,
     registry: Registry,
     traffic: Traffic,
     steering: Callable[[], Iterable[BaseRoute]],
     hooks: Hooks,
-) -> ASGIApp:
+) -> Gate:
     catalog, metrics = registry.backend.catalog, Metrics(registry.backend)
 
     def own() -> Iterable[BaseRoute]:
