@@ -19,6 +19,7 @@ class OpenWatch:
         self.access, self._send, self._faults = access, send, faults
         self.under_way = False
         """Events are lagging, or the client is not reading. Held events are not under way."""
+        self.is_lagging = False
         self.last_sent = 0.0
 
     async def send(self, message: Message) -> None:
@@ -33,13 +34,13 @@ class OpenWatch:
         for armed in self._staging():
             armed.hits += 1
         while staging := [armed.fault for armed in self._staging()]:
-            self.under_way = not any(fault.hold for fault in staging)
+            self.under_way = self.is_lagging = not any(fault.hold for fault in staging)
             left = began + max(fault.lag for fault in staging) - time.monotonic() if self.under_way else None
             if left is not None and left <= 0:
                 break
             with contextlib.suppress(asyncio.TimeoutError):
                 await asyncio.wait_for(self._faults().lifted.wait(), left)
-        self.under_way = True
+        self.under_way, self.is_lagging = True, False
 
     def _staging(self) -> list[Armed]:
         return [armed for armed in self._faults().covering(self.access) if armed.fault.hold or armed.fault.lag]

@@ -138,12 +138,14 @@ class Trap:
             store.commit([Write(collection, current.object)])
 
     def _hold(self, operator: Operator, resource: str = "") -> None:
+        operator.is_blinded = True
         self._holds.append(self._plane.traffic.faults.add(Fault(user=operator.user, resource=resource, hold=True)))
 
     def _release(self) -> None:
         self._plane.traffic.faults.remove(*self._holds)
         self._holds = []
         for operator in self._roster.by_user.values():
+            operator.is_blinded = False
             operator.stir()
 
     async def _release_at_rest(self) -> None:

@@ -80,6 +80,8 @@ class Operator:
     crash: str = ""
     severed: bool = False
     """It is as good as dead: its requests are dropped until it starts anew."""
+    is_blinded: bool = False
+    """An exploration holds some of its events, and will let them go."""
 
     has_informers: bool = False
     """It watches from a listed state on, so it knows when its caches are full, and may wait for that."""

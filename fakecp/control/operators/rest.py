@@ -158,7 +158,15 @@ class _Watcher:
         only_ticks = not working and now - max(self._worked, operator.last_active) >= TICKING_FACTOR * quiet
         return "" if is_still or only_ticks else "keeps using the processor"
 
+    def _will_see_more(self) -> bool:
+        """Its view is stale for now. A correct operator may loop meanwhile, say for an owner that has gone."""
+        watches = self._roster.plane.traffic.watches_of(self._operator.user)
+        return self._operator.is_blinded or any(each.is_lagging for each in watches) or bool(self._missing_watches())
+
     def _refuse_hot_loop(self) -> None:
+        if self._will_see_more():
+            self._repeats.clear()
+            self._writes_seen = self._operator.write_count
         for change in self._changes_since(self._writes_seen):
             if (key := _identity(change)) not in self._changed:
                 self._changed.add(key)
