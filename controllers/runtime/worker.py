@@ -17,7 +17,7 @@ from fakecp.sdk.protocols import Cancel, Client
 
 KEYS_PER_TURN = 16
 """Then HTTP and the other workers get their turn. Counting keys, not time, keeps seeded runs repeatable."""
-LANES, LOOK_AHEAD = 8, 256
+LANES, LOOK_AHEAD = 16, 256
 IMMEDIATE_RETRIES = 5
 FIRST_BACK_OFF_SECONDS, MAX_BACK_OFF_SECONDS = 0.05, 1000.0
 
@@ -175,16 +175,37 @@ class Worker:
 class RemoteWorker(Worker):
     """Each write waits for the network, so it reconciles a key of each of several lanes at once."""
 
+    def __init__(self, name: str, client: Client, clock: Clock, manager: Supervisor) -> None:
+        super().__init__(name, client, clock, manager)
+        self._changed = asyncio.Event()
+
+    def enqueue(self, key: Hashable) -> None:
+        super().enqueue(key)
+        self._changed.set()
+
     async def _drain(self) -> None:
-        while self.pending:
-            firsts: dict[Hashable, Hashable] = {}
-            for key in itertools.islice(self.pending, LOOK_AHEAD):
-                if firsts.setdefault(self.controller.lane(key), key) is key and len(firsts) == LANES:
-                    break
-            for key in firsts.values():
-                del self.pending[key]
-            self.current = list(firsts.values())
-            await asyncio.gather(*map(self._reconcile, self.current))
-            self.current = []
+        running: dict[Hashable, tuple[Hashable, asyncio.Task[None]]] = {}
+        try:
+            while self.pending or running:
+                self._changed.clear()
+                self._fill(running)
+                await self._changed.wait()
+                running = {lane: each for lane, each in running.items() if not each[1].done()}
+                self.current = [key for key, _ in running.values()]
+        finally:
+            for _, task in running.values():
+                task.cancel()
         self._task = None
         self._manager.mark_idle(self)
+
+    def _fill(self, running: dict[Hashable, tuple[Hashable, asyncio.Task[None]]]) -> None:
+        for key in list(itertools.islice(self.pending, LOOK_AHEAD)):
+            if len(running) == LANES:
+                break
+            # A key can change its lane while it is being reconciled.
+            if key not in self.current and (lane := self.controller.lane(key)) not in running:
+                del self.pending[key]
+                self.current.append(key)
+                task = asyncio.create_task(self._reconcile(key))
+                task.add_done_callback(lambda _: self._changed.set())
+                running[lane] = key, task
