@@ -12,6 +12,8 @@ import httptools
 import orjson
 
 JSON, MERGE, APPLY = "application/json", "application/merge-patch+json", "application/apply-patch+yaml"
+TLS_RECORD_BYTES = 1 << 14
+"""One read never brings more, and a larger buffer would be allocated for each."""
 
 
 class Link:
@@ -45,7 +47,7 @@ class Link:
 
     def receive(self) -> bytes:
         """As much of the body as one read brings."""
-        data = self.socket.recv(1 << 20)
+        data = self.socket.recv(TLS_RECORD_BYTES)
         assert data, "the server hung up"
         self._parser.feed_data(data)
         chunks, self._chunks = self._chunks, []

@@ -18,6 +18,8 @@ from fakecp.server import web_socket
 from fakecp.server.negotiation import JSON, PROTOBUF, YAML
 
 COMPRESSED_ABOVE_BYTES = 128 * 1024
+SLICE_BYTES = 256 * 1024
+"""The client decrypts one slice while the next is encrypted, and no second copy of the whole body is made."""
 NO_SNIFFING = {"X-Content-Type-Options": "nosniff"}
 
 
@@ -41,7 +43,13 @@ class Whole(Response):
 
             self.replace_body(gzip.compress(self.body, compresslevel=1, mtime=0))
             self.raw_headers += [(b"content-encoding", b"gzip"), (b"vary", b"Accept-Encoding")]
-        await super().__call__(scope, receive, send)
+        if len(self.body) <= SLICE_BYTES or scope["type"] != "http":
+            await super().__call__(scope, receive, send)
+            return
+        await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})
+        for start in range(0, len(self.body), SLICE_BYTES):
+            more = (end := start + SLICE_BYTES) < len(self.body)
+            await send({"type": "http.response.body", "body": self.body[start:end], "more_body": more})
 
     def replace_body(self, body: bytes) -> None:
         self.body = body
